@@ -1,0 +1,41 @@
+"""Telling a model that goes round in circles from one that is making progress."""
+
+import re
+from collections.abc import Sequence
+
+from companion.errors import SetupError
+
+WINDOW = 8
+"""How many earlier replies are compared, and so the longest cycle that is seen."""
+LONGEST_FUZZY = 10_000
+"""Likeness takes quadratic time, so longer replies count as repeats only if they are equal."""
+
+_NUMBER_WORDS = "one two three four five six seven eight nine ten first second third fourth fifth sixth"
+_NUMBER = rf"-?\d+(?:[.,]\d+)*|\b(?i:{_NUMBER_WORDS.replace(' ', '|')})\b"
+_NAME = r"(?<=[a-z,] )[A-Z][a-z]+"  # A capital in mid-sentence: Tokyo, Tuesday.
+_FACT = re.compile(f"{_NUMBER}|{_NAME}")
+
+
+def is_stuck(reply: str, history: Sequence[str], threshold: float = 0.9) -> bool:
+    """Is `reply` nearly the same as a recent one? `history` holds the earlier replies, oldest first.
+
+    Likeness runs from 0 (nothing shared) to 1 (the same). A changed number or name counts as progress.
+    """
+    if isinstance(history, str) or not 0 <= threshold <= 1:
+        raise SetupError("is_stuck takes a reply, a list of earlier replies, and a threshold from 0 to 1.")
+    return any(_repeats(reply, earlier, threshold) for earlier in list(history)[-WINDOW:])
+
+
+def _repeats(reply: str, earlier: str, threshold: float) -> bool:
+    from rapidfuzz.distance import Indel  # Not needed before the second turn, so not at start-up.
+
+    if max(len(reply), len(earlier)) > LONGEST_FUZZY:
+        return reply == earlier
+    now, before = " ".join(reply.lower().split()), " ".join(earlier.lower().split())
+    if now == before:
+        return True
+    return Indel.normalized_similarity(now, before) >= threshold and _facts(reply) == _facts(earlier)
+
+
+def _facts(reply: str) -> set[str]:
+    return set(_FACT.findall(reply))

@@ -1,0 +1,56 @@
+"""The transport that answers from recordings and, under `companion record`, makes the missing ones."""
+
+import os
+from dataclasses import dataclass
+
+from openai import OpenAI
+
+from companion.errors import ProviderError, RecordingError
+from companion.models.missing import explain_missing
+from companion.models.providers import Provider
+from companion.models.recordings import Recordings
+from companion.models.request_key import ChatRequest
+from companion.models.transport import SAMPLE_HEADER, chat_request, http, respond
+from companion.wire import Json, as_object, error_text, first_choice
+
+
+@dataclass
+class Source:
+    """The live model that a missing recording is made from."""
+
+    client: OpenAI
+    model: str
+    provider: Provider
+    server: str
+
+
+class ReplayTransport(http.BaseTransport):
+    def __init__(self, recordings: Recordings, source: Source | None = None) -> None:
+        self.recordings, self.source = recordings, source
+
+    def handle_request(self, request: http.Request) -> http.Response:
+        body = chat_request(request)
+        chat = ChatRequest.of(body, request.headers.get(SAMPLE_HEADER, "0"))
+        name = chat.names[-1]
+        is_new = not self.recordings.has(name)
+        if is_new:
+            if self.source is None:
+                raise RecordingError(explain_missing(chat, self.recordings))
+            self._record(chat, body, self.source)
+        recording = self.recordings.read(name)
+        if log := os.environ.get("COMPANION_REPLAY_LOG"):  # For `companion record` and the unused-file test.
+            with open(log, "a", encoding="utf-8") as file:
+                file.write(f"{'new' if is_new else 'old'} {name}\n")
+        return respond(body, recording["reply"], recording["model"], "recorded")
+
+    def _record(self, chat: ChatRequest, body: Json, source: Source) -> None:
+        if body.get("n", 1) != 1:
+            raise RecordingError("A recording holds one reply. In place of n=, repeat the call with sample(number).")
+        sent = {name: value for name, value in body.items() if not name.startswith("stream")} | {"model": source.model}
+        answer = as_object(source.client.post("/chat/completions", body=sent, cast_to=object))
+        choice = first_choice(answer)
+        if not isinstance(choice.get("message"), dict):
+            raise ProviderError(f"The server sent no reply, so nothing was recorded. {error_text(answer)}")
+        usage = {name: value for name, value in answer["usage"].items() if not name.endswith("_details")}
+        reply = {"message": choice["message"], "finish_reason": choice.get("finish_reason"), "usage": usage}
+        self.recordings.save(chat, reply, model=source.model, server=source.server, sent=source.provider.adjust(sent))

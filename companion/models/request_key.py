@@ -1,0 +1,71 @@
+"""What makes two requests the same, and so the name of the recording that answers them."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from companion.wire import Json, as_object, objects_in, parse_json, text_of
+
+_NOT_SETTINGS = {"messages", "model", "stream", "stream_options"}
+
+
+@dataclass
+class ChatRequest:
+    messages: list[Json]
+    settings: Json
+    """Everything else that can change the reply: tools, response format, sampling, the sample number."""
+
+    @classmethod
+    def of(cls, body: Json, sample: str = "0") -> Self:
+        settings = {name: value for name, value in body.items() if name not in _NOT_SETTINGS and value is not None}
+        return cls(
+            [_essence(message) for message in body["messages"]],
+            settings | ({} if sample == "0" else {"sample": sample}),
+        )
+
+    @cached_property
+    def names(self) -> list[str]:
+        """`names[n]` is the file name for this request cut down to its first n + 1 messages."""
+        task = next((message for message in self.messages if message["role"] == "user"), {})
+        words = "-".join(re.findall(r"[a-z0-9]+", text_of(task.get("content"))[:200].lower()))[:32].strip("-")
+        digest, names = hashlib.sha256(canonical(self.settings).encode()), []
+        for message in self.messages:
+            digest.update(canonical(message).encode())
+            names.append(f"{words or 'request'}-{digest.hexdigest()[:16]}.json")
+        return names
+
+
+def _essence(message: Json) -> Json:
+    """A message without the empty and optional fields that differ between SDK versions."""
+    kept = {name: message[name] for name in ("role", "content", "name", "tool_call_id") if message.get(name)}
+    if calls := objects_in(message.get("tool_calls")):
+        kept["tool_calls"] = [_call_essence(call) for call in calls]
+    return kept | {"role": message["role"]}
+
+
+def _call_essence(call: Json) -> Json:
+    function = as_object(call.get("function"))
+    written = function.get("arguments")
+    arguments = parse_json(written) if isinstance(written, str) else None
+    return {
+        "id": call.get("id"),
+        "name": function.get("name"),
+        "arguments": written if arguments is None else arguments,
+    }
+
+
+def canonical(value: Any) -> str:
+    return json.dumps(_plain(value), sort_keys=True)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return " ".join(value.split())
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,0 +1,55 @@
+"""A stand-in for a model, to stage a fault or to test code. Its replies are labelled scripted."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from openai import OpenAI
+
+from companion.errors import SetupError
+from companion.models.transport import chat_request, http, make_client, respond
+from companion.usage import measure
+from companion.wire import Json
+
+Line = str | Json | list[Json]
+"""Text; one `tool_call(...)` or a list of them; or a dict of content, tool_calls, refusal, finish_reason, delay."""
+
+
+def tool_call(name: str, /, **arguments: Any) -> Json:
+    """A scripted request to run a tool."""
+    return {"type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+
+
+def scripted(script: Sequence[Line] | Callable[[list[Json]], Line]) -> tuple[OpenAI, str]:
+    """A client and a model name that reply from `script`.
+
+    A list gives the reply for each turn of a conversation, and its last one repeats.
+    A function is given the messages, and returns the reply.
+    """
+    if not callable(script) and (isinstance(script, str | dict) or not script):
+        raise SetupError('A script is a list of replies, such as ["Thinking.", "FINAL_ANSWER: 42"], or a function.')
+
+    def answer(request: http.Request) -> http.Response:
+        body = chat_request(request)
+        turn = sum(message["role"] == "assistant" for message in body["messages"])
+        line = script(body["messages"]) if callable(script) else script[min(turn, len(script) - 1)]
+        message: Json = {"role": "assistant", "content": None} | _as_message(line)
+        time.sleep(message.pop("delay", 0))
+        if calls := message.get("tool_calls"):
+            message["tool_calls"] = [{"id": f"call_{turn + 1}_{at + 1}"} | call for at, call in enumerate(calls)]
+        finish_reason = message.pop("finish_reason", "tool_calls" if calls else "stop")
+        usage = measure(message.pop("usage", None), body, message).for_sdk()
+        return respond(
+            body, {"message": message, "finish_reason": finish_reason, "usage": usage}, "scripted", "scripted"
+        )
+
+    return make_client(http.MockTransport(answer)), "scripted"
+
+
+def _as_message(line: Line) -> Json:
+    if isinstance(line, str):
+        return {"content": line}
+    if isinstance(line, list):
+        return {"tool_calls": line}
+    return {"tool_calls": [line]} if "function" in line else line

@@ -1,0 +1,35 @@
+"""Text from a model or a tool, made safe to store and to print."""
+
+import re
+import sys
+
+HIDDEN = "[key hidden]"
+SHORTEST_KEY = 8  # Anything shorter is a placeholder such as "ollama", and may be an ordinary word.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def clean(text: str, key: str = "") -> str:
+    """Remove the API key, and the half characters that cannot be sent or saved as UTF-8."""
+    if len(key) >= SHORTEST_KEY:
+        text = text.replace(key, HIDDEN)
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
+def printable(text: str) -> str:
+    """Drop the control characters with which text could recolour or overwrite a terminal."""
+    return _CONTROL.sub("", text)
+
+
+def one_line(text: str, width: int = 80) -> str:
+    line = " ".join(text[: width * 20].split())
+    return line if len(line) <= width else line[: width - 3] + "..."
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def say(text: str, end: str = "\n") -> None:
+    """Print at once, also to a Windows pipe that cannot encode every character."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    print(printable(text).encode(encoding, "replace").decode(encoding), end=end, flush=True)

@@ -1,0 +1,1 @@
+"""What a learner sees: traces, pictures and widgets. Heavy libraries are imported only by the views that use them."""

@@ -1,0 +1,63 @@
+"""Cards for a raw reply, a list of messages, and the module's own source."""
+
+import inspect
+from textwrap import dedent
+from typing import Any
+
+from companion.agent.run import Run, describe_origin
+from companion.errors import SetupError
+from companion.usage import measure
+from companion.views.markup import AMBER, BLUE, GREY, Card, band, frame, row, text
+from companion.views.trace import trace_html
+from companion.wire import Json, as_object, first_choice, objects_in, text_of
+
+_COLOURS = {"assistant": BLUE, "tool": AMBER}
+
+
+def show(thing: Any) -> Card:
+    """A reply from `client.chat.completions.create` with its origin, or a list of messages, as a card."""
+    if isinstance(thing, Run):
+        return Card(trace_html(thing), repr(thing))
+    if isinstance(thing, list):
+        return _card([line for message in thing for line in message_lines(_as_dict(message))])
+    body = _as_dict(thing)
+    if "choices" not in body:
+        return _card(message_lines(body))
+    choice = first_choice(body)
+    message = as_object(choice.get("message"))
+    source = describe_origin(body.get("origin", "live"), body.get("model", "a model"))
+    detail = f"{source}, {measure(body.get('usage'), {}, message)}, finish_reason: {choice.get('finish_reason')}"
+    return _card(message_lines({"role": "assistant"} | message), detail)
+
+
+def message_lines(message: Json) -> list[tuple[str, str]]:
+    """A message as (role, text) pairs: one for its text, and one for each tool call."""
+    role, content = str(message.get("role")), text_of(message.get("content") or message.get("refusal"))
+    calls = [as_object(call.get("function")) for call in objects_in(message.get("tool_calls"))]
+    asks = [(role, f"tool call: {call.get('name')} {call.get('arguments')}") for call in calls]
+    return ([(role, content)] if content or not asks else []) + asks
+
+
+def message_rows(lines: list[tuple[str, str]]) -> str:
+    return "".join(row(role, content, _COLOURS.get(role, GREY)) for role, content in lines)
+
+
+def _card(lines: list[tuple[str, str]], detail: str = "") -> Card:
+    plain = [f"{role}: {content}" for role, content in lines]
+    if detail:
+        return Card(frame(band("Reply", detail), message_rows(lines)), "\n".join([f"Reply ({detail})", *plain]))
+    return Card(frame(message_rows(lines)), "\n".join(plain))
+
+
+def _as_dict(thing: Any) -> Json:
+    if hasattr(thing, "model_dump"):
+        return as_object(thing.model_dump(warnings=False))
+    if not isinstance(thing, dict):
+        raise SetupError(f"show() takes a response or a list of messages, not a {type(thing).__name__}. Try print().")
+    return thing
+
+
+def show_source(thing: Any) -> Card:
+    """The source of a function or class, read from the file that really runs."""
+    source = dedent(inspect.getsource(thing))
+    return Card(frame(band(thing.__qualname__, f"in {thing.__module__}"), text(source, code=True)), source)
