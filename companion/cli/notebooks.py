@@ -35,6 +35,27 @@ def find_notebooks(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
+def choose_lessons(words: Iterable[str], folder: Path = LESSONS) -> list[Path]:
+    """Each word is a path, or the number (`03`) or name (`loop`, `03_loop`) of a lesson in `folder`. None means all."""
+    lessons = sorted(folder.glob("[!.]*.ipynb"))
+    chosen: dict[Path, Path] = {}
+    for word in words:
+        named = [lesson for lesson in lessons if word.lower().removesuffix(".ipynb") in _names_of(lesson)]
+        if not named and not (word and Path(word).exists()):
+            known = ", ".join(lesson.stem for lesson in lessons) or "none"
+            raise SetupError(f"{word!r} is neither a lesson nor a path. The lessons in {folder} are: {known}.")
+        is_path = Path(word).is_file() or not named
+        chosen |= {path.resolve(): path for path in (find_notebooks([Path(word)]) if is_path else named)}
+    if not (chosen or lessons):
+        raise SetupError(f"There are no notebooks in {folder}. Give the path of a .ipynb file.")
+    return list(chosen.values()) or lessons
+
+
+def _names_of(lesson: Path) -> set[str]:
+    number, _, name = lesson.stem.lower().partition("_")
+    return {lesson.stem.lower(), number, number.removeprefix("0"), name} - {""}
+
+
 def read_notebook(path: Path) -> NotebookNode:
     try:
         notebook: NotebookNode = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
