@@ -1,0 +1,3 @@
+from tests.support.fixtures import live, serve
+
+__all__ = ["live", "serve"]
