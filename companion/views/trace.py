@@ -1,37 +1,36 @@
 """A run as a card: the task, each turn, and how it ended."""
 
-from companion.agent.run import Run, Step
-from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, band, frame, row
+from companion.agent.run import Run, Step, ToolCall
+from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, band, both_ends, frame, row
 
 TURNS_AT_EACH_END = 20
 
 
 def trace_html(run: Run) -> str:
-    left_out = len(run.steps) - 2 * TURNS_AT_EACH_END
-    if left_out > 0:
-        first, last = run.steps[:TURNS_AT_EACH_END], run.steps[-TURNS_AT_EACH_END:]
-        turns = [
-            *map(step_html, first),
-            band(f"{left_out:,} more", "print(run) shows every turn"),
-            *map(step_html, last),
-        ]
-    else:
-        turns = [step_html(step) for step in run.steps]
-    return frame(row("task", run.task), *turns, ending_html(run))
+    return frame(row("task", run.task), turns_html(run), ending_html(run))
+
+
+def turns_html(run: Run) -> str:
+    return both_ends(run.steps, TURNS_AT_EACH_END, step_html, "print(run) shows every turn")
 
 
 def step_html(step: Step) -> str:
-    parts = [band(f"Turn {step.turn}", f"{step.source}, {step.usage}")]
-    if step.text.strip() or not step.calls:
-        parts.append(row("model", step.text.strip() or "(empty reply)", BLUE))
-    if step.note:
-        parts.append(row("note", step.note, GREY))
-    for call in step.calls:
-        parts.append(row("call", str(call), BLUE, code=True))
-        parts.append(row("failed", call.result, RED) if call.failed else row("result", call.result, AMBER))
-    if step.feedback:
-        parts.append(row("loop", step.feedback, GREY))
-    return "".join(parts)
+    calls = "".join(call_html(call) + result_html(call) for call in step.calls)
+    feedback = row("loop", step.feedback, GREY) if step.feedback else ""
+    return band(f"Turn {step.turn}", f"{step.source}, {step.usage}") + reply_html(step) + calls + feedback
+
+
+def reply_html(step: Step) -> str:
+    said = row("model", step.text.strip() or "(empty reply)", BLUE) if step.text.strip() or not step.calls else ""
+    return said + (row("note", step.note, GREY) if step.note else "")
+
+
+def call_html(call: ToolCall) -> str:
+    return row("call", str(call), BLUE, code=True)
+
+
+def result_html(call: ToolCall) -> str:
+    return row("failed", call.result, RED) if call.failed else row("result", call.result, AMBER)
 
 
 def ending_html(run: Run) -> str:

@@ -1,0 +1,148 @@
+"""The guard lab: the loop's own guards, tried on the turns of a run that has already happened."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import ipywidgets as widgets
+from openai import OpenAI
+
+from companion.agent.loop import Loop
+from companion.agent.options import Options
+from companion.agent.protocols import Marker
+from companion.agent.run import Run, Stop, Stopped
+from companion.errors import RecordingError, SetupError
+from companion.models.scripted import scripted
+from companion.text import count, one_line
+from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, band, frame, note, row
+from companion.views.panel import Panel, Screen, on_change, require_run, stack
+from companion.views.tables import table
+
+HIGHEST_CAP = 100
+"""The top of the turn cap's slider, which keeps each move quick however long the run is."""
+OFF = "off"
+THRESHOLDS = [round(0.5 + step * 0.05, 2) for step in range(11)]
+_GUARDS = (Stop.MAX_TURNS, Stop.BUDGET, Stop.STUCK, Stop.TIMEOUT, Stop.INTERRUPTED)
+
+
+@cache
+def _idle_client() -> tuple[OpenAI, str]:
+    """A loop must have a client. This one is never asked, and could reach nothing if it were."""
+    return scripted([""])
+
+
+class Rerun(Loop):
+    """The loop, taking each turn from `original`. No model is called and no tool is run."""
+
+    def __init__(self, original: Run, **guards: Any) -> None:
+        client, model = _idle_client()
+        options = Options(client=client, model=model, show=False, **guards)
+        super().__init__(original.task, Marker(options), options)
+        self.original, self.ran_out = original, False
+        try:
+            self.run_to_the_end()
+        except RecordingError:
+            self.ran_out = True
+
+    def take_turn(self) -> str | None:
+        original, run = self.original, self.run
+        if len(run.steps) == len(original.steps):
+            raise RecordingError
+        step = original.steps[len(run.steps)]
+        run.steps.append(step)
+        self.limits.charge(run, step)
+        if len(run.steps) < len(original.steps) or original.stop in _GUARDS:
+            return None
+        if original.answer is None:
+            raise Stopped(original.stop, original.reason)
+        return original.answer
+
+
+def guard_lab(run: Run, price: tuple[float, float] = (1.0, 4.0)) -> Panel:
+    """Sliders for three guards, showing where each stops `run` and what it has cost by then.
+
+    `price` is dollars per million tokens in and out.
+    """
+    require_run(run, "guard_lab")
+    if not run.steps:
+        raise SetupError("guard_lab() needs a run with some turns in it. Give it a runaway of 12 or more.")
+    top = min(len(run.steps) + 3, HIGHEST_CAP)
+    budgets = _budgets(sum(step.usage.total_tokens for step in run.steps[:top]))
+
+    def rerun(max_turns: int = top, token_budget: Any = OFF, stuck_threshold: Any = OFF) -> Rerun:
+        guards = {"token_budget": token_budget, "stuck_threshold": stuck_threshold}
+        guards = {name: None if value == OFF else value for name, value in guards.items()}
+        return Rerun(run, price=price, max_turns=max_turns, **guards)
+
+    half, budget = max(min(len(run.steps), top) // 2, 1), budgets[len(budgets) // 4]
+    examples = table(
+        _summary(setting, outcome)
+        for setting, outcome in {
+            f"turn cap {top}": rerun(),
+            f"turn cap {half}": rerun(max_turns=half),
+            f"token budget {budget:,}": rerun(token_budget=budget),
+            "stuck threshold 0.9": rerun(stuck_threshold=0.9),
+        }.items()
+    )
+    sources = ", ".join(dict.fromkeys(step.source for step in run.steps))
+    small_print = (
+        f"Replies: {sources}. Costs are an illustration, at ${price[0]:g} in and ${price[1]:g} out per million tokens."
+    )
+
+    look = {"style": {"description_width": "9em"}, "layout": {"width": "36em", "max_width": "98%"}}
+    cap = widgets.IntSlider(top, min=1, max=top, description="Turn cap", **look)
+    tokens = widgets.SelectionSlider(options=[*budgets, OFF], value=OFF, description="Token budget", **look)
+    stuck = widgets.SelectionSlider(options=[*THRESHOLDS, OFF], value=OFF, description="Stuck threshold", **look)
+    result = Screen()
+    on_change(lambda: result.show(_outcome(rerun(cap.value, tokens.value, stuck.value))), cap, tokens, stuck)
+    heading = Screen(band("Guard lab", "Move a slider, and the loop runs again on the same replies."))
+    return Panel(
+        frame(
+            band("Guard lab", "Run this cell to move the sliders yourself."),
+            _bars(rerun(max_turns=half)),
+            examples.html,
+            note(small_print),
+        ),
+        f"Guard lab\n{examples.plain}\n{small_print}",
+        stack(heading.widget, cap, tokens, stuck, result.widget, Screen(note(small_print)).widget),
+    )
+
+
+def _budgets(total: int) -> Sequence[int]:
+    """At most fifty round budgets, up to one that the run does not reach."""
+    step = next(size * 10**power for power in range(30) for size in (1, 2, 5) if size * 10**power * 49 >= total)
+    return range(step, total + step + 1, step)
+
+
+def _summary(setting: str, outcome: Rerun) -> dict[str, Any]:
+    run = outcome.run
+    stop = "none: the recording ends" if outcome.ran_out else str(run.stop)
+    return {"guard": setting, "stop": stop, "turns": len(run.steps), "tokens": run.tokens, "cost": f"${run.cost:.4f}"}
+
+
+def _outcome(outcome: Rerun) -> str:
+    run = outcome.run
+    spent = f"{count(len(run.steps), 'turn')} | {run.usage} | ${run.cost:.4f}"
+    if outcome.ran_out:
+        ending = band("No guard stopped it", spent)
+        ending += row("warning", "The recording ends here. A live model would go on billing.", RED)
+    else:
+        ending = band(f"Stop: {run.stop}", spent) + row("reason", run.reason, GREEN if run.answer else AMBER)
+    return _bars(outcome) + ending + row("last reply", one_line(run.steps[-1].text, 110) or "(empty reply)", BLUE)
+
+
+def _bars(outcome: Rerun) -> str:
+    """A bar for each turn's tokens: solid if it was paid for, and a dashed outline if a guard saved it."""
+    steps, taken = outcome.original.steps[:HIGHEST_CAP], len(outcome.run.steps)
+    tallest = max(step.usage.total_tokens for step in steps) or 1
+    bars = []
+    for step in steps:
+        height = max(round(80 * step.usage.total_tokens / tallest), 2)
+        look = f"solid {BLUE};background-color:{BLUE}" if step.turn <= taken else f"dashed {GREY}"
+        label = step.turn if len(steps) <= 30 or step.turn % 10 == 0 else "&nbsp;"
+        bars.append(
+            f'<div style="width:{100 / len(steps):.2f}%;max-width:4em;text-align:center;font-size:0.8em">'
+            f'<div style="height:{height}px;margin:{80 - height}px 1px 0;border:1px {look}"></div>{label}</div>'
+        )
+    key = f"Tokens in each turn. Solid: paid for, up to turn {taken}. Dashed: never sent."
+    return f'<div style="display:flex;margin-top:8px">{"".join(bars)}</div>{note(key)}'

@@ -1,0 +1,64 @@
+"""What every widget is displayed as: the live controls, and a static form for pages with no kernel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import ipywidgets as widgets
+
+from companion.agent.run import Run
+from companion.errors import SetupError
+from companion.views.markup import LINE, Card
+
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+@dataclass(repr=False)
+class Panel(Card):
+    """Not itself a widget, since ipywidgets 7 would display one with no static form."""
+
+    widget: Any
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
+        return {"text/plain": repr(self), "text/html": self.html, WIDGET_VIEW: view}
+
+
+def stack(*children: Any) -> Any:
+    """A widget's outer box, to match `markup.frame`."""
+    box = widgets.VBox(children, layout={"max_width": "62em", "padding": "4px 8px", "border": f"1px solid {LINE}"})
+    return box
+
+
+def side_by_side(*children: Any) -> Any:
+    return widgets.HBox(children, layout={"flex_flow": "row wrap", "align_items": "center"})
+
+
+class Screen:
+    """A place for HTML that changes. Anyone's text goes here and never in a label, where it would be typeset."""
+
+    def __init__(self, html: str = "") -> None:
+        self.widget = widgets.HTML()
+        self.show(html)
+
+    def show(self, html: str) -> None:
+        style = "line-height:1.45;color:var(--jp-content-font-color1,inherit)"
+        self.widget.value = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{html}</div>'
+
+
+def button(label: str, action: Callable[[], None]) -> Any:
+    control = widgets.Button(description=label, layout={"width": "auto", "min_width": "4em"})
+    control.on_click(lambda _: action())
+    return control
+
+
+def on_change(action: Callable[[], None], *controls: Any) -> None:
+    """Call `action` now, and whenever one of the controls changes."""
+    for control in controls:
+        control.observe(lambda _: action(), "value")
+    action()
+
+
+def require_run(run: Any, caller: str) -> None:
+    if not isinstance(run, Run):
+        raise SetupError(f"{caller}() takes the Run that an agent returns, not a {type(run).__name__}.")

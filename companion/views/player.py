@@ -1,0 +1,130 @@
+"""The loop player: any run, one phase at a time, beside the messages that were sent."""
+
+import ipywidgets as widgets
+
+from companion.agent.run import Run, Step
+from companion.text import count, one_line
+from companion.views.cards import messages_html
+from companion.views.markup import BLUE, LINE, band, folded, frame, inline, note, row
+from companion.views.panel import Panel, Screen, button, on_change, require_run, side_by_side, stack
+from companion.views.tables import table
+from companion.views.trace import call_html, ending_html, reply_html, result_html
+
+PHASES = ("perceive", "think", "act", "observe")
+MILLISECONDS_A_PHASE = 1400
+TURNS_IN_SUMMARY = 12
+_GLOW = "rgba(59,130,214,0.16)"
+
+
+def play(run: Run) -> Panel:
+    """Play, pause and step through `run`."""
+    require_run(run, "play")
+    if not run.steps:
+        ending = band("Loop player", "This run has no turns to play.") + ending_html(run)
+        return Panel(frame(ending), f"Loop player: no turns. {run.reason}", stack(Screen(ending).widget))
+
+    last = len(run.steps) * len(PHASES) - 1
+    timer = widgets.Play(min=0, max=last, interval=MILLISECONDS_A_PHASE, show_repeat=False)
+    position = widgets.IntSlider(min=0, max=last, description="Position", readout=False)
+    widgets.jslink((timer, "value"), (position, "value"))
+    screen = Screen()
+    on_change(lambda: screen.show(_scene(run, position.value)), position)
+
+    def move(by: int) -> None:
+        position.value += by  # A slider keeps its value within its ends.
+
+    controls = side_by_side(timer, button("Back", lambda: move(-1)), button("Next", lambda: move(1)), position)
+    summary = table(_summary(run, step) for step in run.steps[:TURNS_IN_SUMMARY])
+    shown = f"{min(len(run.steps), TURNS_IN_SUMMARY)} of {count(len(run.steps), 'turn')}"
+    still = _scene(run, min(len(run.steps) - 1, 1) * len(PHASES) + PHASES.index("think"))
+    return Panel(
+        frame(note("Loop player. Run this cell to play every turn."), still, folded(f"See {shown}", summary.html)),
+        f"Loop player, {shown}\n{summary.plain}\nStop: {run.stop} | {run.summary}",
+        stack(controls, screen.widget),
+    )
+
+
+def _scene(run: Run, position: int) -> str:
+    turn, phase = divmod(position, len(PHASES))
+    step = run.steps[turn]
+    caption, detail = _happening(run, step, PHASES[phase])
+    return (
+        band(f"Turn {step.turn} of {len(run.steps)}: {PHASES[phase]}", f"{step.source}, {step.usage}")
+        + '<div style="display:flex;justify-content:space-between">'
+        + f'<div style="width:43%">{_cycle(PHASES[phase])}<b>{inline(caption)}</b>{_scrolling(detail, "17em")}</div>'
+        + f'<div style="width:55%">{_request(run, step)}</div></div>'
+    )
+
+
+def _happening(run: Run, step: Step, phase: str) -> tuple[str, str]:
+    """What goes on in this phase: a sentence, and the text that it concerns."""
+    is_last = step is run.steps[-1]
+    if phase == "perceive":
+        return "The loop sends the whole history.", note("The model knows nothing but these messages.")
+    if phase == "think":
+        return "The model writes a reply.", reply_html(step) or note("It has no text, only a request for tools.")
+    if phase == "act":
+        return f"The loop {_deed(run, step)}.", "".join(map(call_html, step.calls))
+    heard = "".join(map(result_html, step.calls)) + (row("loop", step.feedback) if step.feedback else "")
+    if is_last:
+        return "The run ends.", heard + ending_html(run)
+    return "The history grows, and the loop goes round.", heard
+
+
+def _deed(run: Run, step: Step) -> str:
+    if step.calls:
+        return f"handles {count(len(step.calls), 'tool call')}"
+    if step.feedback:
+        return "finds no answer to accept"
+    return "finds the answer" if run.answer is not None else "has to stop"
+
+
+def _cycle(now: str) -> str:
+    """The four phases, clockwise. Plain boxes, because an untrusted notebook loses SVG."""
+
+    def box(phase: str) -> str:
+        lit = f"2px solid {BLUE};background-color:{_GLOW};font-weight:bold"
+        look, label = (lit, f"&#9679; {phase}") if phase == now else (f"2px solid {LINE};opacity:0.75", phase)
+        return f'<div style="width:42%;padding:7px 0;border-radius:18px;border:{look}">{label}</div>'
+
+    def arrow(sign: str, width: int) -> str:
+        return f'<div style="width:{width}%;font-size:1.3em;opacity:0.7">{sign}</div>'
+
+    lines = [
+        box("perceive") + arrow("&rarr;", 16) + box("think"),
+        arrow("&uarr;", 42) + arrow("", 16) + arrow("&darr;", 42),
+        box("observe") + arrow("&larr;", 16) + box("act"),
+    ]
+    drawn = "".join(f'<div style="display:flex;align-items:center">{line}</div>' for line in lines)
+    return f'<div style="max-width:21em;margin:10px auto 12px;text-align:center">{drawn}</div>'
+
+
+def _sent_before(run: Run, step: Step) -> int:
+    return run.steps[step.turn - 2].sent if step.turn > 1 else 0
+
+
+def _request(run: Run, step: Step) -> str:
+    before = _sent_before(run, step)
+    old = note(f"Sent again: {count(before, 'message')}") + messages_html(run.messages[:before]) if before else ""
+    new = (
+        f'<div style="padding:4px 8px;border-radius:6px;background-color:{_GLOW}">'
+        f"<b>New in this turn</b>{messages_html(run.messages[before : step.sent])}</div>"
+    )
+    heading = f'<div style="margin:6px 0 2px"><b>The request: {count(step.sent, "message")}</b></div>'
+    return heading + _scrolling(f'<div style="padding:0 8px">{old}</div>{new}', "26em", from_the_end=True)
+
+
+def _scrolling(html: str, height: str, from_the_end: bool = False) -> str:
+    start = ";display:flex;flex-direction:column-reverse" if from_the_end else ""
+    return f'<div tabindex="0" style="max-height:{height};overflow:auto{start}"><div>{html}</div></div>'
+
+
+def _summary(run: Run, step: Step) -> dict[str, object]:
+    observed = "; ".join(one_line(call.result, 40) for call in step.calls) or step.feedback or f"stop: {run.stop}"
+    return {
+        "turn": step.turn,
+        "perceive": f"{count(step.sent, 'message')}, {step.sent - _sent_before(run, step)} new",
+        "think": one_line(step.text, 40),
+        "act": one_line("; ".join(map(str, step.calls)), 40) or _deed(run, step),
+        "observe": one_line(observed, 40),
+    }
