@@ -1,4 +1,4 @@
-"""The course's figures. In all of them the model is blue, your code grey, a tool amber and an answer green."""
+"""The course's figures. Each function draws one, and its docstring is the alt text."""
 
 from collections.abc import Callable
 from functools import cache
@@ -27,7 +27,7 @@ def _drawn(name: str) -> Picture:
 
 
 def _figure(height: int) -> Callable[[Drawing], Drawing]:
-    """Offer a drawing under its function's name. Its docstring is its alt text."""
+    """Offer a drawing under its function's name."""
 
     def add(draw: Drawing) -> Drawing:
         DIAGRAMS[draw.__name__] = draw, height
@@ -209,7 +209,7 @@ def json_step(s: Sketch) -> None:
 def gaps(s: Sketch) -> None:
     """The loop, with five things missing around it: tools, memory, planning, safety and self-correction."""
     for x, y, title, detail, start, end in [
-        (120, 56, "Tools", "it cannot look up or do", (220, 70), (290, 112)),
+        (120, 56, "Tools", "it can only write text", (220, 70), (290, 112)),
         (580, 56, "Memory", "each run starts blank", (480, 70), (410, 112)),
         (120, 176, "Planning", "it sees one step ahead", (220, 170), (270, 160)),
         (580, 176, "Safety", "nothing vets the task", (480, 170), (430, 160)),
@@ -265,7 +265,7 @@ def react(s: Sketch) -> None:
     s.caption("Only your code may write an Observation.")
 
 
-@_figure(height=350)
+@_figure(height=360)
 def three_designs(s: Sketch) -> None:
     """Three designs. In a fixed chain you choose the steps beforehand. In one big plan the model chooses them all
     at once, before any result. In a loop the model chooses each step after seeing the last result."""

@@ -26,8 +26,7 @@ class Panel(Card):
 
 def stack(*children: Any) -> Any:
     """A widget's outer box, to match `markup.frame`."""
-    box = widgets.VBox(children, layout={"max_width": "62em", "padding": "4px 8px", "border": f"1px solid {LINE}"})
-    return box
+    return widgets.VBox(children, layout={"max_width": "62em", "padding": "4px 8px", "border": f"1px solid {LINE}"})
 
 
 def side_by_side(*children: Any) -> Any:

@@ -10,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from companion.text import clean, printable
-from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED
+from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, inline
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,7 +34,7 @@ _STYLE: dict[str, Any] = {
     "axes.titlelocation": "left",
     "axes.titlepad": 10,
     "axes.axisbelow": True,
-    "grid.color": "#e5e7ea",
+    "grid.color": "#efeff1",
     "xtick.color": SOFT_INK,
     "ytick.color": SOFT_INK,
     "legend.frameon": False,
@@ -48,9 +48,14 @@ class Picture:
     png: bytes
     alt: str
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
-        data = {"image/png": base64.b64encode(self.png).decode("ascii"), "text/plain": repr(self)}
-        return data, {"image/png": {"width": WIDTH, "alt": repr(self)}}
+    def _ipython_display_(self) -> None:
+        from IPython.display import publish_display_data
+
+        image = {"image/png": base64.b64encode(self.png).decode("ascii"), "text/plain": repr(self)}
+        publish_display_data(image, {"image/png": {"width": WIDTH, "alt": repr(self)}})
+        # JupyterLab ignores an image's alt text, so a screen reader gets it from a line that takes no room.
+        unseen = "width:1px;height:1px;overflow:hidden;white-space:nowrap"
+        publish_display_data({"text/html": f'<div style="{unseen}">{inline(self.alt)}</div>'})
 
     def __repr__(self) -> str:
         return printable(clean(self.alt))
@@ -86,8 +91,8 @@ def _palette() -> "Image":
     """The few colours in use, and the shades at their edges. A full-colour file is four times the size."""
     from PIL import Image
 
-    shades = [tint(colour, strength) for colour in (BLUE, GREEN, AMBER, RED, GREY) for strength in (1, 0.55, TINTED)]
-    greys = [WHITE, SOFT_INK, INK, tint(INK, 0.2)]
+    shades = [tint(colour, strength) for colour in (BLUE, GREEN, AMBER, RED, GREY) for strength in (1, 0.7, 0.4, TINTED)]
+    greys = [WHITE, SOFT_INK, INK, *(tint(INK, strength) for strength in (0.2, 0.4, 0.65, 0.88))]
     palette = Image.new("P", (1, 1))
     palette.putpalette(bytes.fromhex("".join(colour[1:] for colour in greys + shades)))
     return palette
