@@ -1,5 +1,6 @@
 """Finding, reading, running and saving notebooks, for every command that does."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ PACKAGE = Path(__file__).parent.parent
 LESSONS = PACKAGE / "lessons" if (PACKAGE / "lessons").is_dir() else PACKAGE.parent / "notebooks"
 """The course's own lessons: inside an installed package, or beside it in a checkout."""
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+LARGEST_MB = 200
+_NOTEBOOK_NAME = re.compile(r"\.ipynb(\.txt|\.json)?$", re.IGNORECASE)  # Some browsers add to a download's name.
 
 
 def find_notebooks(paths: Iterable[Path]) -> list[Path]:
@@ -25,30 +28,37 @@ def find_notebooks(paths: Iterable[Path]) -> list[Path]:
         if not path.exists():
             raise SetupError(f"There is no file or folder at {path}. Check the spelling, and quote a path with spaces.")
         inside = [
-            notebook
-            for notebook in sorted(path.rglob("*.ipynb"))
-            if not any(part.startswith(".") for part in notebook.relative_to(path).parts)
+            file
+            for file in sorted(path.rglob("*"))
+            if _NOTEBOOK_NAME.search(file.name)
+            and not file.is_dir()
+            and not any(part.startswith(".") for part in file.relative_to(path).parts)
         ]
         if path.is_dir() and not inside:
             raise SetupError(f"There are no notebooks in {path}. Give a .ipynb file, or a folder that holds some.")
         found += inside if path.is_dir() else [path]
-    return list(dict.fromkeys(found))
+    return _each_once(found)
 
 
-def choose_lessons(words: Iterable[str], folder: Path = LESSONS) -> list[Path]:
-    """Each word is a path, or the number (`03`) or name (`loop`, `03_loop`) of a lesson in `folder`. None means all."""
-    lessons = sorted(folder.glob("[!.]*.ipynb"))
-    chosen: dict[Path, Path] = {}
+def _each_once(paths: list[Path]) -> list[Path]:
+    return list({path.parent.resolve() / path.name: path for path in paths}.values())
+
+
+def notebooks_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.ipynb"))
+
+
+def choose_lessons(words: Iterable[str]) -> list[Path]:
+    """Each word is a path, or a lesson's number (`03`) or name (`loop`, `03_loop`). No words means every lesson."""
+    lessons = notebooks_in(LESSONS)
+    chosen: list[Path] = []
     for word in words:
         named = [lesson for lesson in lessons if word.lower().removesuffix(".ipynb") in _names_of(lesson)]
         if not named and not (word and Path(word).exists()):
-            known = ", ".join(lesson.stem for lesson in lessons) or "none"
-            raise SetupError(f"{word!r} is neither a lesson nor a path. The lessons in {folder} are: {known}.")
-        is_path = Path(word).is_file() or not named
-        chosen |= {path.resolve(): path for path in (find_notebooks([Path(word)]) if is_path else named)}
-    if not (chosen or lessons):
-        raise SetupError(f"There are no notebooks in {folder}. Give the path of a .ipynb file.")
-    return list(chosen.values()) or lessons
+            known = ", ".join(lesson.stem for lesson in lessons)
+            raise SetupError(f"There is no lesson, file or folder called {word}. The lessons are: {known}.")
+        chosen += named if named and not Path(word).is_file() else find_notebooks([Path(word)])
+    return _each_once(chosen) or find_notebooks([LESSONS])
 
 
 def _names_of(lesson: Path) -> set[str]:
@@ -57,19 +67,28 @@ def _names_of(lesson: Path) -> set[str]:
 
 
 def read_notebook(path: Path) -> NotebookNode:
+    """Forgives what Jupyter would open with a warning, such as a repeated cell id."""
+    if path.stat().st_size > LARGEST_MB * 1_000_000:
+        raise SetupError(f"{path} is over the limit of {LARGEST_MB} MB. Clear its outputs, and save it again.")
+    content = path.read_bytes()
     try:
-        notebook: NotebookNode = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except OSError:
-        raise
+        notebook: NotebookNode = nbformat.convert(nbformat.reader.reads(content.decode("utf-8-sig")), 4)
+        if not all(cell.cell_type and isinstance(cell.source, str) for cell in notebook.cells):
+            raise ValueError("A cell has no type, or no text.")
     except Exception as error:  # nbformat raises many kinds for a damaged file.
-        raise SetupError(f"{path} is not a readable notebook. Save or download it again as .ipynb.") from error
+        cause = "is not UTF-8" if isinstance(error, UnicodeDecodeError) else "is not a readable notebook"
+        raise SetupError(f"{path} {cause}. Save or download it again as .ipynb.") from error
     return notebook
 
 
 def write_notebook(notebook: NotebookNode, path: Path) -> None:
+    write_whole(path, nbformat.writes(notebook) + "\n")
+
+
+def write_whole(path: Path, text: str) -> None:
     """Replace the file in one step, so that an interrupt leaves the old one whole."""
     draft = path.with_name(f".{path.name}.tmp")
-    draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    draft.write_text(text, encoding="utf-8", newline="\n")
     draft.replace(path)
 
 
