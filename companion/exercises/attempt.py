@@ -1,6 +1,7 @@
 """A learner's function, with the few things that a check does to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
 
@@ -11,6 +12,8 @@ from companion.exercises.watchdog import Watchdog
 
 Likely = tuple[Any, str]
 """A wrong result that is often seen, and the advice for it."""
+NEVER = object()
+"""In place of a likely result, for a case in which that mistake does not show."""
 
 
 class Attempt:
@@ -21,18 +24,25 @@ class Attempt:
         self.scene: dict[str, str] = {}
         """The latest input, and what else a reader needs to follow that case."""
         self.printed = ""
+        self.crash_advice: dict[type[BaseException], str] = {}
+        """What to say about an error that this exercise is meant to provoke."""
         self.replies_heard: set[str] = set()
         """What scripted models have said so far, to notice a history that outlives its run."""
 
     def call(self, *arguments: Any, scene: dict[str, str] | None = None) -> Any:
-        """Run the function on one input, keeping what it prints and displays out of the notebook."""
-        from IPython.utils.capture import capture_output  # Slow to import outside a notebook.
-
         self.tries += 1
         self.scene = {"Input": f"{self.name}({', '.join(map(written, arguments))})"} | (scene or {})
+        with self.quietly():
+            return self.watchdog.run(*arguments)
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        """Keep what the learner's code prints and displays out of the notebook, where it would bury the verdict."""
+        from IPython.utils.capture import capture_output  # Slow to import outside a notebook.
+
         with capture_output() as captured:
             try:
-                return self.watchdog.run(*arguments)
+                yield
             finally:
                 self.printed = captured.stdout
 

@@ -75,7 +75,8 @@ def _crash(attempt: Attempt, error: BaseException) -> dict[str, str]:
         own = frame.f_globals is attempt.watchdog.namespace
         if own and (line := linecache.getline(frame.f_code.co_filename, number).strip()):
             details["Line"] = clip(line)
-    advice = next((advice for kind, advice in CRASH_ADVICE.items() if isinstance(error, kind)), None)
+    known = [*attempt.crash_advice.items(), *CRASH_ADVICE.items()]
+    advice = next((advice for kind, advice in known if isinstance(error, kind)), None)
     if advice is None and "NoneType" in details["Error"]:
         advice = "A value is None where the code expects something else. Test for None before you use it."
     return details | {"Advice": advice or "Follow your code by hand on this input, and decide what should happen."}
