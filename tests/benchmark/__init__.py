@@ -1,0 +1,1 @@
+"""The benchmark: `python -m tests.benchmark`. docs/measurements.md gives the method and the results."""
