@@ -1,13 +1,12 @@
-"""Cards for a raw reply, a list of messages, and the module's own source."""
+"""Cards for a raw reply and a list of messages."""
 
-import inspect
-from textwrap import dedent
 from typing import Any
 
 from companion.agent.run import Run, describe_origin
 from companion.errors import SetupError
 from companion.usage import measure
-from companion.views.markup import AMBER, BLUE, GREY, Card, band, both_ends, frame, row, text
+from companion.views.markup import AMBER, BLUE, GREY, Card, band, both_ends, frame, row
+from companion.views.source import show_source as show_source
 from companion.views.trace import trace_html
 from companion.wire import Json, as_object, first_choice, objects_in, text_of
 
@@ -66,9 +65,3 @@ def _as_dict(thing: Any) -> Json:
     if not isinstance(thing, dict):
         raise SetupError(f"Expected a response or a list of messages, not a {type(thing).__name__}. Try print().")
     return thing
-
-
-def show_source(thing: Any) -> Card:
-    """The source of a function or class, read from the file that really runs."""
-    source = dedent(inspect.getsource(thing))
-    return Card(frame(band(thing.__qualname__, f"in {thing.__module__}"), text(source, code=True)), source)

@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from textwrap import indent
 from typing import Any
 
-import ipywidgets as widgets
-
 from companion.agent.run import Run
 from companion.errors import SetupError
 from companion.text import count
 from companion.views.cards import unframed
 from companion.views.markup import BLUE, GREY, Card, columns, folded, frame, inline, note, row, shortened, text
-from companion.views.panel import Panel, Screen, button, on_change, side_by_side, stack
+from companion.views.panel import Panel, Screen, button, chooser, on_change, side_by_side, stack
 from companion.views.trace import ending_html, turns_html
 
 MOST_THINGS = 12
@@ -23,13 +21,10 @@ def compare(things: Mapping[Any, Any], explanation: str | None = None) -> Panel:
         raise SetupError(f'compare() takes a dict of 2 to {MOST_THINGS} things, such as {{"before": a, "after": b}}.')
     labels = [str(label) for label in things]
     cards = [_column(str(label), thing) for label, thing in things.items()]
-    left, right = (
-        widgets.Dropdown(options=[(label, at) for at, label in enumerate(labels)], value=start, description=side)
-        for start, side in enumerate(["Left", "Right"])
-    )
+    left, right = chooser("Left", labels), chooser("Right", labels, start=1)
     pair = Screen()
     on_change(lambda: pair.show(columns(cards[left.value].html, cards[right.value].html)), left, right)
-    live = [side_by_side(left, right), pair.widget] if len(cards) > 2 else [pair.widget]
+    live = [left, right, pair.widget] if len(cards) > 2 else [pair.widget]
     static = [columns(*(card.html for card in cards[at : at + 2])) for at in range(0, len(cards), 2)]
 
     if explanation:

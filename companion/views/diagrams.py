@@ -6,7 +6,7 @@ from inspect import getdoc
 
 from companion.errors import SetupError
 from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED
-from companion.views.picture import INK, Picture, picture
+from companion.views.picture import INK, SOFT_INK, Picture, picture
 from companion.views.sketch import Sketch
 
 Drawing = Callable[[Sketch], None]
@@ -117,7 +117,7 @@ def history(s: Sketch) -> None:
         for at, message in enumerate(messages[: 2 * turn]):
             y, is_new = 62 + 38 * at, at >= 2 * turn - 2
             s.box(x, y, (196, 30), colour=BLUE if is_new else GREY, hollow=not is_new)
-            s.words(x - 88, y, message, ha="left", **({"color": INK} if is_new else {}))
+            s.words(x - 88, y, message, ha="left", color=INK if is_new else SOFT_INK)
             s.words(x + 88, y, "new" if is_new else "again", ha="right", size=11, weight="bold" if is_new else "normal")
     s.arrow((218, 81), (252, 81))
     s.arrow((448, 119), (482, 119))

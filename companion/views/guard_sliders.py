@@ -66,6 +66,8 @@ def guard_lab(run: Run, price: tuple[float, float] = (1.0, 4.0)) -> Panel:
     require_run(run, "guard_lab")
     if not run.steps:
         raise SetupError("guard_lab() needs a run with some turns in it. Give it a runaway of 12 or more.")
+    if price is None:
+        raise SetupError("guard_lab() needs a price: dollars per million tokens in and out, such as (1.0, 4.0).")
     top = min(len(run.steps) + 3, HIGHEST_CAP)
     budgets = _budgets(sum(step.usage.total_tokens for step in run.steps[:top]))
 
@@ -74,7 +76,7 @@ def guard_lab(run: Run, price: tuple[float, float] = (1.0, 4.0)) -> Panel:
         guards = {name: None if value == OFF else value for name, value in guards.items()}
         return Rerun(run, price=price, max_turns=max_turns, **guards)
 
-    half, budget = max(min(len(run.steps), top) // 2, 1), budgets[len(budgets) // 4]
+    half, budget = max(min(len(run.steps), top) // 2, 1), budgets[len(budgets) // 2]
     examples = table(
         _summary(setting, outcome)
         for setting, outcome in {

@@ -56,7 +56,7 @@ def row(label: str, content: str, colour: str = GREY, code: bool = False) -> str
     """A labelled line of text. The label says what the colour only hints at."""
     return (
         f'<div style="display:flex;margin:4px 0;padding-left:8px;border-left:3px solid {colour}">'
-        f'<b style="width:6.2em;min-width:6.2em;font-size:0.9em;line-height:1.6;opacity:0.8">{inline(label)}</b>'
+        f'<b style="width:6.6em;min-width:6.6em;font-size:0.9em;line-height:1.6;opacity:0.8">{inline(label)}</b>'
         f'<div style="width:100%;min-width:0">{text(content, code)}</div></div>'
     )
 

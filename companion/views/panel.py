@@ -8,6 +8,7 @@ import ipywidgets as widgets
 
 from companion.agent.run import Run
 from companion.errors import SetupError
+from companion.text import clean, one_line
 from companion.views.markup import LINE, Card
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -41,14 +42,19 @@ class Screen:
         self.show(html)
 
     def show(self, html: str) -> None:
-        style = "line-height:1.45;color:var(--jp-content-font-color1,inherit)"
-        self.widget.value = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{html}</div>'
+        self.widget.value = f'<div class="tex2jax_ignore mathjax_ignore" style="line-height:1.45">{html}</div>'
 
 
 def button(label: str, action: Callable[[], None]) -> Any:
     control = widgets.Button(description=label, layout={"width": "auto", "min_width": "4em"})
     control.on_click(lambda _: action())
     return control
+
+
+def chooser(description: str, labels: list[str], start: int = 0) -> Any:
+    """Buttons whose value is a position in `labels`. In a dropdown, JupyterLab would take the arrow keys."""
+    options = [(one_line(clean(label), 50), at) for at, label in enumerate(labels)]
+    return widgets.ToggleButtons(options=options, value=start, description=description, style={"button_width": "auto"})
 
 
 def on_change(action: Callable[[], None], *controls: Any) -> None:

@@ -72,7 +72,7 @@ def picture(draw: Callable[["Figure"], None], height: int, alt: str) -> Picture:
 
     with style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore", category=UserWarning):
         figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72 * SHARPNESS)
-        canvas = FigureCanvasAgg(figure)
+        canvas: Any = FigureCanvasAgg(figure)
         draw(figure)
         pixels, size = canvas.print_to_buffer()
     image = Image.frombytes("RGBA", size, pixels).convert("RGB")
@@ -91,7 +91,9 @@ def _palette() -> "Image":
     """The few colours in use, and the shades at their edges. A full-colour file is four times the size."""
     from PIL import Image
 
-    shades = [tint(colour, strength) for colour in (BLUE, GREEN, AMBER, RED, GREY) for strength in (1, 0.7, 0.4, TINTED)]
+    shades = [
+        tint(colour, strength) for colour in (BLUE, GREEN, AMBER, RED, GREY) for strength in (1, 0.7, 0.4, TINTED)
+    ]
     greys = [WHITE, SOFT_INK, INK, *(tint(INK, strength) for strength in (0.2, 0.4, 0.65, 0.88))]
     palette = Image.new("P", (1, 1))
     palette.putpalette(bytes.fromhex("".join(colour[1:] for colour in greys + shades)))

@@ -35,11 +35,13 @@ def play(run: Run) -> Panel:
 
     controls = side_by_side(timer, button("Back", lambda: move(-1)), button("Next", lambda: move(1)), position)
     summary = table(_summary(run, step) for step in run.steps[:TURNS_IN_SUMMARY])
-    shown = f"{min(len(run.steps), TURNS_IN_SUMMARY)} of {count(len(run.steps), 'turn')}"
+    shown = "every turn" if len(run.steps) <= TURNS_IN_SUMMARY else f"the first {TURNS_IN_SUMMARY} turns"
     still = _scene(run, min(len(run.steps) - 1, 1) * len(PHASES) + PHASES.index("think"))
     return Panel(
-        frame(note("Loop player. Run this cell to play every turn."), still, folded(f"See {shown}", summary.html)),
-        f"Loop player, {shown}\n{summary.plain}\nStop: {run.stop} | {run.summary}",
+        frame(
+            note("Loop player. Run this cell to play every turn."), still, folded(f"See {shown} in brief", summary.html)
+        ),
+        f"Loop player: {shown} in brief\n{summary.plain}\nStop: {run.stop} | {run.summary}",
         stack(controls, screen.widget),
     )
 

@@ -4,7 +4,7 @@ import ipywidgets as widgets
 
 from companion.agent.parsing import extract_final_answer
 from companion.views.markup import AMBER, BLUE, GREEN, GREY, band, columns, frame, note, row
-from companion.views.panel import Panel, Screen, on_change, stack
+from companion.views.panel import Panel, Screen, chooser, on_change, stack
 from companion.views.tables import table
 
 LONGEST_REPLY = 100_000
@@ -27,10 +27,10 @@ def parser_playground() -> Panel:
     """Type any reply, and see what each parser makes of it."""
     title = "Parser playground"
     origin = "The examples are scripted, not from a model."
-    example = widgets.Dropdown(options=list(EXAMPLES), description="Example")
+    example = chooser("Example", list(EXAMPLES))
     reply = widgets.Textarea(description="Reply", rows=4, layout={"width": "98%"})
     result = Screen()
-    on_change(lambda: setattr(reply, "value", EXAMPLES[example.value]), example)
+    on_change(lambda: setattr(reply, "value", list(EXAMPLES.values())[example.value]), example)
     on_change(lambda: result.show(_readings(reply.value)), reply)
     heading = Screen(band(title, f"Pick an example, or type any reply. {origin}"))
 

@@ -61,8 +61,8 @@ def plot_counts(samples: Mapping[str, Iterable[float]], low: int = 1, high: int 
     def draw(figure: "Figure") -> None:
         panels = _axes(figure, max(len(series), 1))
         for axes, (label, values), (colour, _, _) in zip(panels, inside.items(), _LOOKS, strict=False):
-            bins = min(high - low + 1, MOST_BINS)
-            axes.hist(values, bins, (low - 0.5, high + 0.5), color=colour, edgecolor=colour, histtype="stepfilled")
+            bins, span = min(high - low + 1, MOST_BINS), (low - 0.5, high + 0.5)
+            axes.hist(values, bins, range=span, color=colour, edgecolor=colour, histtype="stepfilled")
             axes.set(title=fill(label, 64 // len(series)), xlabel=fill(details[label], 80 // len(series)))
         tallest = max(1, *(axes.get_ylim()[1] for axes in panels))
         for axes in panels:
@@ -116,8 +116,8 @@ def plot_lines(lines: Mapping[str, Iterable[float]], x_label: str = "", y_label:
         (axes,) = _axes(figure, 1)
         drawn = []
         for values, (colour, marker, dashes) in zip(series.values(), _LOOKS, strict=False):
-            look = {"color": colour, "marker": marker, "linestyle": dashes, "markevery": len(values) // 25 + 1}
-            drawn += axes.plot(range(1, len(values) + 1), values, linewidth=2, **look)
+            xs, every = range(1, len(values) + 1), len(values) // 25 + 1
+            drawn += axes.plot(xs, values, color=colour, marker=marker, markevery=every, linestyle=dashes, lw=2)
         axes.set(xlabel=_label(x_label), ylabel=_label(y_label))
         axes.set_ylim(bottom=min([0, *(value for values in series.values() for value in values)]))
         _count_from_one(axes, max(map(len, series.values()), default=0))
@@ -141,9 +141,9 @@ def _count_from_one(axes: "Axes", last: int) -> None:
 
 
 def _numbers(values: Any) -> list[float]:
-    numbers = list(values) if isinstance(values, Iterable) else [None]
+    numbers: list[Any] = list(values) if isinstance(values, Iterable) else [None]
     for number in numbers:
-        if not isinstance(number, Real) or not abs(number) < 1e100:  # Which also refuses NaN.
+        if not isinstance(number, Real) or not abs(float(number)) < 1e100:  # Which also refuses NaN.
             raise SetupError(f"A plot takes a list of ordinary numbers, but it was given {values!r:.60}.")
     return [float(number) for number in numbers]
 

@@ -57,6 +57,7 @@ class _Game:
             description="Your reply",
             placeholder='Thought: ...\nAction: tool_name("argument")',
             rows=3,
+            continuous_update=False,  # Or a click could overtake the last keystrokes, and send half a reply.
             layout={"width": "98%"},
         )
         self.send = button("Send as the model", self.take_turn)

@@ -20,16 +20,16 @@ class Sketch:
         self.figure = figure
         self.page = Affine2D().scale(SHARPNESS, -SHARPNESS).translate(0, figure.bbox.height)
 
-    def words(self, x: float, y: float, words: str, **look: Any) -> None:
+    def words(self, x: float, y: float, words: str, size: int = _SMALL, **given: Any) -> None:
         """Lines of text, centred on `y`."""
-        look = {"size": _SMALL, "color": SOFT_INK, "ha": "center"} | look
+        look: dict[str, Any] = {"size": size, "color": SOFT_INK, "ha": "center", **given}
         lines = words.splitlines()
         for at, line in enumerate(lines):
-            baseline = y + (at - (len(lines) - 1) / 2) * _LEADING + look["size"] * 0.36
+            baseline = y + (at - (len(lines) - 1) / 2) * _LEADING + size * 0.36
             self.figure.text(x, baseline, line, transform=self.page, zorder=3, **look)
 
-    def heading(self, x: float, y: float, words: str, **look: Any) -> None:
-        self.words(x, y, words, **{"size": _TITLE, "color": INK, "weight": "bold"} | look)
+    def heading(self, x: float, y: float, words: str, size: int = _TITLE, **look: Any) -> None:
+        self.words(x, y, words, size, color=INK, weight="bold", **look)
 
     def caption(self, words: str) -> None:
         """The one thing to remember, along the bottom."""

@@ -31,7 +31,9 @@ def _is_number(value: Any) -> bool:
 
 
 def _written(value: Any) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else shortened(str(value))
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1 else f"{round(value, 4):.15g}"
+    return shortened(str(value))
 
 
 def _html(head: list[str], body: list[list[str]], numeric: list[bool]) -> str:
