@@ -15,6 +15,14 @@ def clean(text: str, key: str = "") -> str:
     return text.encode("utf-8", "replace").decode("utf-8")
 
 
+def safe_so_far(text: str, key: str) -> tuple[str, str]:
+    """Split streamed text into what can be shown, and an end that waits because it may be the start of the key."""
+    text = clean(text, key)
+    ends = range(max(len(text) - len(key), 0), len(text)) if len(key) >= SHORTEST_KEY else ()
+    cut = next((at for at in ends if key.startswith(text[at:])), len(text))
+    return text[:cut], text[cut:]
+
+
 def printable(text: str) -> str:
     """Drop the control characters with which text could recolour or overwrite a terminal."""
     return _CONTROL.sub("", text)

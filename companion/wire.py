@@ -1,7 +1,7 @@
 """Reading the JSON that chat servers send, whole or streamed, in the many shapes it comes in."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pydantic_core import from_json
@@ -45,9 +45,10 @@ def error_of(body: Any) -> Json:
     return error if isinstance(error, dict) else {"message": error}
 
 
-def error_text(body: Any) -> str:
+def error_text(body: Any, clean: Callable[[str], str] = str) -> str:
+    """What an error says, in short. It is cleaned before it is cut, since half a key would not be found."""
     error = error_of(body)
-    return one_line(str(error.get("message") or error.get("detail") or ""), 300)
+    return one_line(clean(str(error.get("message") or error.get("detail") or "")), 300)
 
 
 def join_chunks(chunks: Iterable[Any]) -> Json:

@@ -2,8 +2,9 @@
 
 from openai import OpenAIError
 
+from companion.agent.check import complaint
 from companion.agent.limits import Limits
-from companion.agent.model import Model, Reply, explain
+from companion.agent.model import Model, require_whole
 from companion.agent.options import Options
 from companion.agent.progress import Progress
 from companion.agent.protocols import Protocol
@@ -26,8 +27,8 @@ class Loop:
         self.model = Model(options.client, options.model, protocol.request | (options.settings or {}))
         self.limits = Limits(options, self.model)
         self.progress = Progress(options.show, options.stream)
-        task = self.model.clean(task)
-        self.run = Run(task, messages=[{"role": "system", "content": protocol.system}, user(task)])
+        task, system = self.model.clean(task), self.model.clean(protocol.system)
+        self.run = Run(task, messages=[{"role": "system", "content": system}, user(task)])
 
     def run_to_the_end(self) -> Run:
         run = self.run
@@ -47,7 +48,7 @@ class Loop:
                 raise  # There is nothing to lose, and a `while True` around the agent must end too.
             run.stop, run.reason = Stop.BUDGET, str(error)
         except OpenAIError as error:
-            run.stop, run.reason = Stop.ERROR, self.model.clean(explain(error))
+            run.stop, run.reason = Stop.ERROR, self.model.explain(error)
         self.progress.stopped(run)
         return run
 
@@ -86,22 +87,4 @@ class Loop:
 
     def complaint_about(self, answer: str) -> str:
         """Run the success check, if there is one. An empty complaint means that the answer passed."""
-        try:
-            verdict = self.options.check(answer) if self.options.check else None
-        except Stopped:
-            raise
-        except Exception as error:
-            raise Stopped(Stop.ERROR, f"Your check raised {type(error).__name__}: {error}") from error
-        if verdict is None or isinstance(verdict, str):
-            return self.model.clean(verdict or "")
-        return "" if verdict else "That did not pass the check. Find what is wrong and try again."
-
-
-def require_whole(reply: Reply) -> None:
-    """Half an answer is no answer, and half a tool call must not be run."""
-    if reply.refusal or reply.finish_reason == "content_filter":
-        raise Stopped(Stop.REFUSED, f"The model refused: {reply.refusal or 'a content filter stopped the reply.'}")
-    if reply.finish_reason == "length":
-        raise Stopped(Stop.CUT_OFF, "The reply hit the length limit, so it is not whole.")
-    if reply.finish_reason == "error":
-        raise Stopped(Stop.ERROR, "The server broke off before the end of the reply. Try again.")
+        return self.model.clean(complaint(self.options.check, answer)) if self.options.check else ""

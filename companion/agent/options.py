@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
+from inspect import iscoroutinefunction
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -52,8 +53,10 @@ class Options:
         self._check("price", _is_price, "dollars per million tokens in and out, such as (1.0, 4.0)")
         self._check("system_prompt", _is_text, "some text")
         self._check("nudge", _is_text, "some text")
-        self._check("check", callable, "a function that takes the answer")
+        self._check("check", _is_plain_function, "a plain function that takes the answer")
         self._check("settings", lambda value: isinstance(value, dict), 'a dict, such as {"temperature": 0}')
+        if taken := _NOT_SETTINGS & set(self.settings or ()):
+            raise SetupError(f"settings cannot hold {min(taken)}. It is for a request's other fields, such as top_p.")
         if self.client is not None and not (isinstance(self.client, OpenAI) and _is_text(self.model)):
             raise SetupError("Pass client=client and model=model, both from `client, model = connect()`.")
 
@@ -78,9 +81,10 @@ class ToolOptions(Options):
         _require(_is_count(self.max_result_chars), "max_result_chars", self.max_result_chars, _COUNT)
         is_list = isinstance(self.needs_approval, list | tuple | set)
         _require(is_list, "needs_approval", self.needs_approval, 'a list of tools, such as ["book_flight"]')
-        self._check("approve", callable, "a function that takes a call and returns True or False")
+        self._check("approve", _is_plain_function, "a plain function that takes a call and returns True or False")
 
 
+_NOT_SETTINGS = {"model", "messages", "tools", "stream", "n", "timeout", "extra_body", "extra_headers"}
 _COUNT = "a whole number, 1 or more"
 _SECONDS = "a number of seconds above 0"
 
@@ -92,6 +96,10 @@ def _require(is_right: bool, name: str, value: Any, wanted: str) -> None:
 
 def _is_text(value: Any) -> bool:
     return isinstance(value, str) and bool(value.strip())
+
+
+def _is_plain_function(value: Any) -> bool:
+    return callable(value) and not iscoroutinefunction(value)
 
 
 def _is_positive(value: Any) -> bool:

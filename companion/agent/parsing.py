@@ -1,4 +1,4 @@
-"""Finding the answer, the JSON or the action in a model's text. None of these raises, and all are linear."""
+"""Finding the answer, the JSON or the action in a model's text. No text makes these raise, and all are linear."""
 
 import ast
 import re
@@ -6,6 +6,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
+from companion.errors import SetupError
 from companion.wire import parse_json
 
 LONGEST_ACTION = 20_000
@@ -25,6 +26,8 @@ _REACT_LABEL = re.compile(
 
 def extract_final_answer(reply: str | None) -> str | None:
     """The text after the last FINAL_ANSWER: marker, or None if the reply has no answer in it."""
+    if not isinstance(reply, str | None):
+        raise SetupError("extract_final_answer takes the text of a reply: response.choices[0].message.content.")
     text = without_thinking(reply or "")
     markers = list(_FINAL.finditer(text)) or list(_BARE.finditer(text))
     return _after(markers[-1], text) if markers else None

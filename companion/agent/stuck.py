@@ -1,7 +1,8 @@
 """Telling a model that goes round in circles from one that is making progress."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from numbers import Real
 
 from companion.errors import SetupError
 
@@ -14,6 +15,7 @@ _NUMBER_WORDS = "one two three four five six seven eight nine ten first second t
 _NUMBER = rf"-?\d+(?:[.,]\d+)*|\b(?i:{_NUMBER_WORDS.replace(' ', '|')})\b"
 _NAME = r"(?<=[a-z,] )[A-Z][a-z]+"  # A capital in mid-sentence: Tokyo, Tuesday.
 _FACT = re.compile(f"{_NUMBER}|{_NAME}")
+_USAGE = "is_stuck takes the text of a reply, a list of the texts of earlier replies, and a threshold from 0 to 1."
 
 
 def is_stuck(reply: str, history: Sequence[str], threshold: float = 0.9) -> bool:
@@ -21,9 +23,12 @@ def is_stuck(reply: str, history: Sequence[str], threshold: float = 0.9) -> bool
 
     Likeness runs from 0 (nothing shared) to 1 (the same). A changed number or name counts as progress.
     """
-    if isinstance(history, str) or not 0 <= threshold <= 1:
-        raise SetupError("is_stuck takes a reply, a list of earlier replies, and a threshold from 0 to 1.")
-    return any(_repeats(reply, earlier, threshold) for earlier in list(history)[-WINDOW:])
+    if isinstance(history, str) or not (isinstance(history, Iterable) and isinstance(threshold, Real)):
+        raise SetupError(_USAGE)
+    recent = list(history)[-WINDOW:]
+    if not (0 <= threshold <= 1 and all(isinstance(text, str | None) for text in [reply, *recent])):
+        raise SetupError(_USAGE)
+    return any(_repeats(reply or "", earlier or "", threshold) for earlier in recent)
 
 
 def _repeats(reply: str, earlier: str, threshold: float) -> bool:

@@ -16,7 +16,7 @@ from companion.agent.options import ToolOptions
 from companion.agent.progress import Progress
 from companion.agent.run import GiveUp, ToolCall
 from companion.agent.tool import BadArguments, Tool, tool_name
-from companion.errors import SetupError
+from companion.errors import RecordingError, SetupError
 from companion.text import one_line, printable
 from companion.wire import Json, parse_json
 
@@ -85,8 +85,8 @@ class Toolbox:
                 if future.done():
                     self._settle(call, future, clean)
             raise
-        for future in futures:
-            if future.done() and isinstance(error := future.exception(), GiveUp):
+        for future in futures:  # Neither of these is a fault that the model could work round.
+            if future.done() and isinstance(error := future.exception(), GiveUp | RecordingError):
                 raise error
 
     def _prepare(self, call: ToolCall) -> Callable[[], str]:

@@ -13,7 +13,7 @@ from companion.models.live import LiveTransport
 from companion.models.providers import COMPATIBLE, PROVIDERS, Provider
 from companion.models.recordings import Recordings
 from companion.models.replay import ReplayTransport, Source
-from companion.models.transport import make_client
+from companion.models.transport import http, make_client
 from companion.text import say
 from companion.usage import LOCAL_HOSTS, Price, published_price
 from companion.wire import as_object, objects_in
@@ -35,9 +35,12 @@ def connect(
     "gemini" or "ollama") or give a `base_url`. A live client stops after `max_calls` calls or `max_spend`
     dollars, or after `max_tokens` tokens if the model has no known price.
     """
+    for name, value in {"provider": provider, "model": model, "base_url": base_url, "api_key": api_key}.items():
+        if not isinstance(value, str | None):
+            raise SetupError(f"{name} must be text in quotes, not {type(value).__name__}.")
     if provider is None and base_url is None:
-        provider, model = _setting("PROVIDER"), model or _setting("MODEL")
-    if replay_only() or _setting("RECORD") or (base_url is None and provider in (None, "recorded")):
+        provider, model = setting("PROVIDER"), model or setting("MODEL")
+    if replay_only() or setting("RECORD") or (base_url is None and provider in (None, "recorded")):
         client, name = recorded_client()
         say(f"Replies are recorded from {name}. No key is needed, and nothing is sent or spent.")
         return client, name
@@ -50,10 +53,10 @@ def connect(
 
 def recorded_client() -> tuple[OpenAI, str]:
     recordings = Recordings.in_use()
-    if replay_only() or not _setting("RECORD"):
+    if replay_only() or not setting("RECORD"):
         return make_client(ReplayTransport(recordings)), recordings.model()
-    client, model, provider = live_client(_setting("PROVIDER"), _setting("MODEL"))
-    server = _setting("SERVER_NAME") or (client.base_url.host if provider is COMPATIBLE else provider.name)
+    client, model, provider = live_client(setting("PROVIDER"), setting("MODEL"))
+    server = setting("SERVER_NAME") or (client.base_url.host if provider is COMPATIBLE else provider.name)
     return make_client(ReplayTransport(recordings, Source(client, model, provider.for_model(model), server))), model
 
 
@@ -67,12 +70,7 @@ def live_client(
     max_tokens: int = MAX_TOKENS,
 ) -> tuple[OpenAI, str, Provider]:
     """`choice` is a provider's name or a server's address."""
-    if choice and "://" in choice:
-        choice, base_url = None, base_url or choice
-    provider = _provider(choice)
-    url = _checked_url(provider.url if base_url is None else base_url)
-    # A provider's own address, typed out, still needs that provider's parameters.
-    provider = next((known for known in PROVIDERS.values() if known.url == url and not choice), provider)
+    provider, url = resolve(choice, base_url)
 
     @cache
     def price_of(model: str) -> Price | None:
@@ -80,12 +78,22 @@ def live_client(
         return None if is_free else published_price(model, provider.url or url)
 
     fuse = Fuse(max_calls, max_spend, max_tokens, price_of)
-    key = tidy_key(api_key, "api_key=") if api_key is not None else _stored_key_for(provider, url, base_url)
+    key = tidy_key(api_key, "api_key=") if api_key is not None else stored_key_for(choice, base_url)
     client = make_client(LiveTransport(provider, url, key, fuse), url, key)
     return client, (model or "").strip() or provider.model or _only_model(client), provider
 
 
-def _setting(name: str) -> str | None:
+def resolve(choice: str | None, base_url: str | None = None) -> tuple[Provider, str]:
+    """The profile and the address that a choice stands for."""
+    if choice and "://" in choice:
+        choice, base_url = None, base_url or choice
+    provider = _provider(choice)
+    url = _checked_url(provider.url if base_url is None else base_url)
+    # A provider's own address, typed out, still needs that provider's parameters.
+    return next((known for known in PROVIDERS.values() if known.url == url and not choice), provider), url
+
+
+def setting(name: str) -> str | None:
     return os.environ.get(f"COMPANION_{name}", "").strip().strip("\"'") or None  # %env keeps quote marks.
 
 
@@ -103,7 +111,8 @@ def _checked_url(typed: str) -> str:
     try:
         parts = urlsplit(url)
         is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in url
-    except ValueError:
+        http.URL(url)
+    except (ValueError, http.InvalidURL):
         is_address = False
     if not is_address:
         raise SetupError("base_url must be a whole address, such as http://localhost:8080/v1.")
@@ -112,19 +121,23 @@ def _checked_url(typed: str) -> str:
     return url
 
 
-def _stored_key_for(provider: Provider, url: str, base_url: str | None) -> str:
+def stored_key_for(choice: str | None, base_url: str | None, prompt: bool = True) -> str:
     """A stored key goes only to the address that it was stored for."""
-    if base_url is None and provider.key_names:
-        return find_key(*provider.key_names, page=provider.key_page)
-    chosen = _setting("PROVIDER") or ""
+    provider, url = resolve(choice, base_url)
+    if base_url is None and "://" not in (choice or "") and provider.key_names:
+        return find_key(*provider.key_names, prompt=prompt, page=provider.key_page)
+    chosen = setting("PROVIDER") or ""
     if "://" in chosen and _checked_url(chosen) == url and (found := stored_key("COMPANION_API_KEY")):
         return found[0]
     return ""
 
 
+def listed_models(client: OpenAI) -> list[str]:
+    return [str(entry.get("id")) for entry in objects_in(as_object(client.get("/models", cast_to=object)).get("data"))]
+
+
 def _only_model(client: OpenAI) -> str:
-    listed = objects_in(as_object(client.get("/models", cast_to=object)).get("data"))
-    names = [str(entry.get("id")) for entry in listed]
+    names = listed_models(client)
     if len(names) != 1:
         raise SetupError(f"Say which model to use, with model=. This server lists: {', '.join(names[:10]) or 'none'}.")
     return names[0]

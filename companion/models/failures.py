@@ -39,7 +39,12 @@ def _short(sdk_error: type[Exception]) -> Any:
 def unreachable(error: Exception, request: http.Request, provider: Provider) -> Failure:
     address = request.url.netloc.decode()
     if isinstance(error, http.ReadTimeout):  # Not retried: the server may still be working, and billing.
-        message = f"{address} took too long to reply. Try again, or choose a smaller model."
+        late = _short(openai.APITimeoutError)(request)
+        late.message = f"{address} took too long to reply. Try again, or choose a smaller model."
+        late.args = (late.message,)
+        return Failure(late)
+    if re.search(r"\bSSL\b|certificate", str(error)) and isinstance(error, http.ConnectError):
+        message = f"No secure connection to {address} could be made. Check https:// or http://, or try another network."
     elif not isinstance(error, http.ConnectError | http.ConnectTimeout):
         message = f"The connection to {address} broke. Check your network, and try again."
     elif provider.name == "ollama":
@@ -61,10 +66,9 @@ def refused(response: http.Response, body: Any, provider: Provider, model: str) 
     if status == 402 or "insufficient_quota" in (error.get("type"), error.get("code")):
         message = f'Your account with {name} has no credit. Add some, or use a free route such as connect("ollama").'
     elif status == 401 or (status in (400, 403) and re.search(r"api[ _]key", said, re.IGNORECASE)):
-        where = (
-            f"Make a new one at {provider.key_page} and put it in {provider.key_names[0]}." if provider.key_page else ""
-        )
-        message = f"The key was not accepted by {name}. {where or 'Pass the right one as connect(..., api_key=...).'}"
+        message = _about_the_key(provider, was_sent="authorization" in response.request.headers)
+    elif status == 429 and "PerDay" in str(error.get("details")):  # Gemini suggests a short wait even then.
+        message = f"You have used today's allowance of {model}. Try tomorrow, or another model, or connect()."
     elif status == 429:
         message = f"You have reached a rate limit of {name}. Wait a while, then run the cell again.{quoted}"
         passes = "Rate limit reached"
@@ -80,6 +84,17 @@ def refused(response: http.Response, body: Any, provider: Provider, model: str) 
         message = f"The request was refused by {name} (HTTP {status}). Change it and try again.{quoted}"
     kind: Any = _SDK_ERRORS.get(status, openai.InternalServerError if status >= 500 else openai.APIStatusError)
     return Failure(_short(kind)(message, response=response, body=error), passes, _asked_wait(response, error))
+
+
+def _about_the_key(provider: Provider, was_sent: bool) -> str:
+    if not was_sent:
+        return 'This server needs a key, and none was sent. Add api_key=find_key("NAME_OF_YOUR_KEY") to connect(...).'
+    if not provider.key_page:
+        return f"The key was not accepted by {provider.name}. Pass the right one as connect(..., api_key=...)."
+    return (
+        f"The key was not accepted by {provider.name}. Make a new one at {provider.key_page}, store it as "
+        f"{provider.key_names[0]}, and run connect(...) again. `companion doctor` shows where the old one is."
+    )
 
 
 def _asked_wait(response: http.Response, error: dict[str, Any]) -> float | None:

@@ -1,8 +1,12 @@
 """Finding an API key: in the environment, a .env file, Colab's secrets, or at a hidden prompt."""
 
 import getpass
+import io
 import os
+import re
 import sys
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from companion.errors import SetupError
@@ -30,11 +34,19 @@ def find_key(*names: str, prompt: bool = True, page: str = "") -> str:
 
 def stored_key(*names: str) -> tuple[str, str] | None:
     """The key and where it was found, with no prompt."""
-    for place, look_up in (("the environment", os.environ.get), (".env", _from_dotenv), ("Colab", _from_colab)):
+    for place, look_up in _places():
         for name in names:
             if key := tidy_key(look_up(name) or "", f"{name} in {place}"):
                 return key, f"{name} in {place}"
     return None
+
+
+def _places() -> Iterator[tuple[str, Callable[[str], str | None]]]:
+    yield "the environment", os.environ.get
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        for path in filter(os.path.isfile, (folder / ".env", folder / ".env.txt")):
+            yield str(path), partial(_from_dotenv, path)
+    yield "Colab's secrets", _from_colab
 
 
 def tidy_key(pasted: str, place: str) -> str:
@@ -45,21 +57,21 @@ def tidy_key(pasted: str, place: str) -> str:
     return key
 
 
-def _from_dotenv(name: str) -> str | None:
+def _from_dotenv(path: Path, name: str) -> str | None:
     from dotenv import dotenv_values
 
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (path := folder / ".env").is_file():
-            try:
-                values = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
-            except (UnicodeDecodeError, OSError) as error:
-                problem = "cannot be opened" if isinstance(error, OSError) else "is not UTF-8 (it may be UTF-16)"
-                raise SetupError(f"{path} {problem}. Open it in an editor and save it as UTF-8.") from None
-            if values.get(name):
-                return values[name]
-        elif (misnamed := folder / ".env.txt").is_file() and name.encode() in misnamed.read_bytes():
-            raise SetupError(f"{misnamed} has .txt on the end of its name. Rename it to .env.")
-    return None
+    try:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise SetupError(f"{path} cannot be opened: {error.strerror}. Check its permissions.") from None
+    if "\0" in text:
+        raise SetupError(f"{path} is UTF-16, as PowerShell's > and >> write. Make it again in an editor, as UTF-8.")
+    if path.suffix == ".txt" and name in text:
+        raise SetupError(f"{path} has .txt on the end of its name. Rename it to .env.")
+    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    if name not in values and re.search(rf"^[^#=\n]*\b{re.escape(name)}\b", text, re.MULTILINE | re.IGNORECASE):
+        raise SetupError(f"{path} has a line for {name} that cannot be read. Write it as {name}=your-key.")
+    return values.get(name)
 
 
 def _from_colab(name: str) -> str | None:
@@ -68,7 +80,7 @@ def _from_colab(name: str) -> str | None:
     from google.colab import userdata  # type: ignore[import-not-found]
 
     try:
-        return str(userdata.get(name))
+        return str(userdata.get(name) or "")
     except (userdata.SecretNotFoundError, userdata.NotebookAccessError, userdata.TimeoutException):
         return None
 

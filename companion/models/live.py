@@ -6,6 +6,7 @@ import time
 import urllib.request
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from companion.errors import ProviderError
@@ -13,9 +14,9 @@ from companion.models.failures import Failure, refused, unreachable
 from companion.models.fuse import Fuse
 from companion.models.providers import Provider
 from companion.models.transport import SAMPLE_HEADER, http
-from companion.text import clean, say
+from companion.text import clean, safe_so_far, say
 from companion.usage import LOCAL_HOSTS, measure
-from companion.wire import Json, as_object, first_choice, join_chunks, objects_in, parse_json
+from companion.wire import Json, as_object, first_choice, join_chunks, objects_in, parse_json, text_of
 
 RETRY_WAITS = (1, 2, 4)
 RATE_LIMIT_WAITS = (5, 20, 40)
@@ -51,7 +52,8 @@ class LiveTransport(http.BaseTransport):
         outgoing = http.Request(
             request.method, request.url, headers=headers, content=content, extensions=request.extensions
         )
-        self.fuse.admit()
+        if request.method != "GET":  # Listing the models costs nothing.
+            self.fuse.admit()
         give_up_at = time.monotonic() + (request.extensions.get("timeout", {}).get("read") or float("inf"))
         retries = 0
         while isinstance(outcome := self._attempt(outgoing, body), Failure):
@@ -88,8 +90,7 @@ class LiveTransport(http.BaseTransport):
         is_chat = request.url.path.endswith("/chat/completions")
         if response.is_success and not is_chat and "json" not in kind:
             return http.Response(response.status_code, headers={"content-type": kind}, content=content)
-        text = clean(content.decode("utf-8", "replace"), self.key)
-        answer = _loads(text)
+        text, answer = self.without_key(content)
         if not response.is_success or (as_object(answer).get("error") and not first_choice(answer)):
             headers = {name: value for name, value in response.headers.items() if name.startswith("retry-after")}
             failed = http.Response(response.status_code, headers=headers, text=text, request=request)
@@ -97,23 +98,45 @@ class LiveTransport(http.BaseTransport):
         if not isinstance(answer, dict):
             raise ProviderError("The server's reply is not a JSON object. Check base_url, which usually ends in /v1.")
         self._complete(answer, body)
+        if is_chat and not isinstance(first_choice(answer).get("message"), dict):
+            raise ProviderError("The server sent no reply. Try again.")
         return http.Response(200, headers={"content-type": "application/json"}, content=json.dumps(answer))
 
+    def without_key(self, content: bytes) -> tuple[str, Any]:
+        """What the server sent, as text and as JSON (None if it is not)."""
+        text = content.decode("utf-8", "replace")
+        with suppress(ValueError, RecursionError):  # Written again, since JSON can spell a key with escapes.
+            text = clean(json.dumps(json.loads(text), ensure_ascii=False), self.key)
+            return text, json.loads(text)
+        return clean(text, self.key), None
+
     def _complete(self, answer: Json, body: Json) -> None:
-        """Label the reply, and fill in what a lesson's own code relies on: token counts and call ids."""
+        """Label the reply, charge for it, and fill in what a lesson's own code relies on."""
         answer["origin"] = "live"
-        message = as_object(first_choice(answer).get("message"))
         if "messages" in body:
             answer["usage"] = as_object(answer.get("usage")) | self.charge(body, answer)
         elif reported := as_object(answer.get("usage")):  # Another endpoint, which may count by other names.
             self.charge(body, {"usage": {"prompt_tokens": reported.get("input_tokens")} | reported})
-        for call in objects_in(message.get("tool_calls")):
-            call["id"] = call.get("id") or f"call_{uuid.uuid4().hex[:24]}"
+        choice = first_choice(answer)
+        if "messages" in body and (as_object(choice.get("message")) or choice.get("finish_reason")):
+            choice["message"] = _usable(as_object(choice.get("message")))
 
     def charge(self, body: Json, answer: Json) -> Json:
         usage = measure(answer.get("usage"), body, first_choice(answer).get("message"))
         self.fuse.charge(str(body.get("model")), usage)
         return usage.for_sdk()
+
+
+def _usable(message: Json) -> Json:
+    """A message with text or calls, in which each call has an id, and arguments in a string."""
+    calls = objects_in(message.get("tool_calls"))
+    for call in calls:
+        call["id"] = call.get("id") or f"call_{uuid.uuid4().hex[:24]}"
+        function = as_object(call.get("function"))
+        written = function.get("arguments") or "{}"
+        function["arguments"] = written if isinstance(written, str) else json.dumps(written)
+    # A model that reasons can use up the length limit and send no content at all.
+    return {"role": "assistant"} | message | ({} if calls else {"content": message.get("content") or ""})
 
 
 class _Events(http.SyncByteStream):
@@ -122,6 +145,7 @@ class _Events(http.SyncByteStream):
     def __init__(self, transport: LiveTransport, request: http.Request, response: http.Response, body: Json) -> None:
         self.transport, self.request, self.response, self.body = transport, request, response, body
         self.chunks: list[Any] = []
+        self.held = ""
 
     def __iter__(self) -> Iterator[bytes]:
         unfinished: list[bytes] = []
@@ -137,23 +161,30 @@ class _Events(http.SyncByteStream):
             raise unreachable(error, self.request, self.transport.provider).error from None
 
     def _line(self, raw: bytes) -> bytes:
-        line = clean(raw.decode("utf-8", "replace"), self.transport.key)
-        if line.startswith("data:") and isinstance(chunk := _loads(line[5:]), dict):
+        field = "data: " if raw.startswith(b"data:") else ""
+        text, chunk = self.transport.without_key(raw.removeprefix(b"data:").strip())
+        if field and isinstance(chunk, dict):
             self.chunks.append(chunk)
-            line = f"data: {json.dumps(chunk | {'origin': 'live'})}"
-        return f"{line}\n".encode()
+            text = json.dumps(self._holding_back_the_key(chunk) | {"origin": "live"})
+        elif text == "[DONE]" and self.held:  # The stream ended with no finish_reason.
+            last = self.chunks[-1] | {"choices": [{"index": 0, "delta": {"content": self.held}}], "origin": "live"}
+            text = f"{json.dumps(last)}\n\ndata: [DONE]"
+        return f"{field}{text}\n".encode()
+
+    def _holding_back_the_key(self, chunk: Json) -> Json:
+        choice = first_choice(chunk)
+        delta = as_object(choice.get("delta"))
+        piece = text_of(delta.get("content"))
+        if self.body.get("n", 1) == 1 and (piece or (self.held and choice.get("finish_reason"))):
+            text, self.held = safe_so_far(self.held + piece, self.transport.key)
+            if choice.get("finish_reason"):
+                text, self.held = text + self.held, ""
+            choice["delta"] = delta | {"content": text}
+        return chunk
 
     def close(self) -> None:
         self.response.close()
         self.transport.charge(self.body, join_chunks(self.chunks))
-
-
-def _loads(text: str) -> Any:
-    """More forgiving than `parse_json`: a reply with half a character in it is still a reply."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _proxy_for(address: http.URL) -> str | None:

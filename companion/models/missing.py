@@ -19,7 +19,8 @@ GO_LIVE = (
 def explain_missing(request: ChatRequest, recordings: Recordings) -> str:
     known = recordings.recorded_start(request)
     nearest = _nearest(request, recordings, request.names[known - 1] if known else None)
-    if known and not nearest and request.messages[-1] in request.messages[2:known]:
+    told_before = [message.get("content") for message in request.messages[2:known]]
+    if known and not nearest and request.messages[-1].get("content") in told_before:
         turns = sum(message["role"] == "assistant" for message in request.messages)
         return (
             f"The recording ends here, after {count(turns, 'turn')}. A live model would go on, and go on billing.\n"

@@ -1,8 +1,9 @@
 """The providers, their default models, and the parameters that each needs changed."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
-from companion.wire import Json
+from companion.wire import Json, objects_in
 
 
 @dataclass(frozen=True)
@@ -14,18 +15,33 @@ class Provider:
     key_page: str = ""
     drops: tuple[str, ...] = ()
     renames: dict[str, str] = field(default_factory=dict)
-    with_tools: Json = field(default_factory=dict)
-    """Parameters that are added to a request that has tools."""
+    no_reasoning_with: tuple[str, ...] = ()
+    """Parameters beside which the model's hidden reasoning is switched off."""
+    takes_nulls: bool = True
 
     def adjust(self, body: Json) -> Json:
-        adjusted = {self.renames.get(name, name): value for name, value in body.items() if name not in self.drops}
-        return self.with_tools | adjusted if body.get("tools") else adjusted
+        body = {self.renames.get(name, name): value for name, value in body.items() if name not in self.drops}
+        if any(body.get(name) for name in self.no_reasoning_with):
+            body = {"reasoning_effort": "none"} | body
+        if not self.takes_nulls:
+            body = _without_nulls(body) | {"messages": list(map(_without_nulls, objects_in(body.get("messages"))))}
+        return body
 
     def for_model(self, model: str) -> "Provider":
-        """OpenAI's models from before reasoning take `temperature` and `stop`, and refuse `reasoning_effort`."""
-        if self.name == "openai" and model.startswith(("gpt-3", "gpt-4", "chatgpt-4")):
-            return Provider(self.name, self.url, self.model, self.key_names, self.key_page, renames=self.renames)
+        if self.name == "openai" and _NEVER_REASONS.match(model):
+            return replace(self, drops=(), no_reasoning_with=())
+        if self.name == "openai" and _ALWAYS_REASONS.match(model):
+            return replace(self, no_reasoning_with=())
         return self
+
+
+# Both kinds of OpenAI model refuse reasoning_effort="none". The first takes `temperature` and `stop`.
+_NEVER_REASONS = re.compile(r"(ft:)?(chat)?gpt-[34]")
+_ALWAYS_REASONS = re.compile(r"(ft:)?(o\d|gpt-5(-|$)|.*-astra)")
+
+
+def _without_nulls(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 PROVIDERS = {
@@ -39,7 +55,8 @@ PROVIDERS = {
             key_page="https://platform.openai.com/api-keys",
             drops=("temperature", "top_p", "stop"),
             renames={"max_tokens": "max_completion_tokens"},
-            with_tools={"reasoning_effort": "none"},
+            # Tools are refused with reasoning on, and a small length limit would be spent before the first word.
+            no_reasoning_with=("tools", "max_completion_tokens"),
         ),
         Provider(
             "gemini",
@@ -47,6 +64,7 @@ PROVIDERS = {
             "gemini-3.8-flash",
             key_names=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
             key_page="https://aistudio.google.com/apikey",
+            takes_nulls=False,
         ),
         Provider(
             "ollama",

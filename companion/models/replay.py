@@ -1,16 +1,18 @@
 """The transport that answers from recordings and, under `companion record`, makes the missing ones."""
 
+import json
 import os
 from dataclasses import dataclass
 
 from openai import OpenAI
 
-from companion.errors import ProviderError, RecordingError
+from companion.errors import CompanionError, ProviderError, RecordingError
 from companion.models.missing import explain_missing
 from companion.models.providers import Provider
 from companion.models.recordings import Recordings
 from companion.models.request_key import ChatRequest
 from companion.models.transport import SAMPLE_HEADER, chat_request, http, respond
+from companion.text import clean
 from companion.wire import Json, as_object, error_text, first_choice
 
 
@@ -36,16 +38,20 @@ class ReplayTransport(http.BaseTransport):
         if is_new:
             if self.source is None:
                 raise RecordingError(explain_missing(chat, self.recordings))
-            self._record(chat, body, self.source)
+            try:
+                self._record(chat, body, self.source)
+            except CompanionError as error:
+                _log("failed", " ".join(str(error).split()))
+                raise
         recording = self.recordings.read(name)
-        if log := os.environ.get("COMPANION_REPLAY_LOG"):  # For `companion record` and the unused-file test.
-            with open(log, "a", encoding="utf-8") as file:
-                file.write(f"{'new' if is_new else 'old'} {name}\n")
+        _log("new" if is_new else "old", name)
         return respond(body, recording["reply"], recording["model"], "recorded")
 
     def _record(self, chat: ChatRequest, body: Json, source: Source) -> None:
         if body.get("n", 1) != 1:
             raise RecordingError("A recording holds one reply. In place of n=, repeat the call with sample(number).")
+        if clean(written := json.dumps(body), source.client.api_key) != written:
+            raise RecordingError("This request holds your API key, so it was not recorded. Take the key out of it.")
         sent = {name: value for name, value in body.items() if not name.startswith("stream")} | {"model": source.model}
         answer = as_object(source.client.post("/chat/completions", body=sent, cast_to=object))
         choice = first_choice(answer)
@@ -54,3 +60,10 @@ class ReplayTransport(http.BaseTransport):
         usage = {name: value for name, value in answer["usage"].items() if not name.endswith("_details")}
         reply = {"message": choice["message"], "finish_reason": choice.get("finish_reason"), "usage": usage}
         self.recordings.save(chat, reply, model=source.model, server=source.server, sent=source.provider.adjust(sent))
+
+
+def _log(event: str, detail: str) -> None:
+    """For `companion record`, and for the test that every recording is used."""
+    if log := os.environ.get("COMPANION_REPLAY_LOG"):
+        with open(log, "a", encoding="utf-8") as file:
+            file.write(f"{event} {detail}\n")

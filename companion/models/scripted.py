@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from openai import OpenAI
+from openai import OpenAI, OpenAIError
 
 from companion.errors import SetupError
 from companion.models.transport import chat_request, http, make_client, respond
@@ -33,7 +33,7 @@ def scripted(script: Sequence[Line] | Callable[[list[Json]], Line]) -> tuple[Ope
     def answer(request: http.Request) -> http.Response:
         body = chat_request(request)
         turn = sum(message["role"] == "assistant" for message in body["messages"])
-        line = script(body["messages"]) if callable(script) else script[min(turn, len(script) - 1)]
+        line = _ask(script, body["messages"]) if callable(script) else script[min(turn, len(script) - 1)]
         message: Json = {"role": "assistant", "content": None} | _as_message(line)
         time.sleep(message.pop("delay", 0))
         if calls := message.get("tool_calls"):
@@ -47,7 +47,18 @@ def scripted(script: Sequence[Line] | Callable[[list[Json]], Line]) -> tuple[Ope
     return make_client(http.MockTransport(answer)), "scripted"
 
 
+def _ask(script: Callable[[list[Json]], Line], messages: list[Json]) -> Line:
+    try:
+        return script(messages)
+    except OpenAIError:
+        raise
+    except Exception as error:  # Version 2 of the SDK would report it as a connection error.
+        raise SetupError(f"The script raised {type(error).__name__}: {error}") from error
+
+
 def _as_message(line: Line) -> Json:
+    if not isinstance(line, str | list | dict):
+        raise SetupError(f"A scripted reply is text, a tool_call(...) or a dict, but one is {line!r:.60}.")
     if isinstance(line, str):
         return {"content": line}
     if isinstance(line, list):

@@ -31,7 +31,8 @@ def make_client(
 ) -> openai.OpenAI:
     # The key is always given, or the SDK would fetch OPENAI_API_KEY. Retrying is the live transport's job.
     wire = openai.DefaultHttpxClient(transport=transport, follow_redirects=False)
-    return openai.OpenAI(base_url=url, api_key=key or "-", http_client=wire, max_retries=0, timeout=timeout)
+    patience = openai.Timeout(timeout, connect=min(timeout, 15))
+    return openai.OpenAI(base_url=url, api_key=key or "-", http_client=wire, max_retries=0, timeout=patience)
 
 
 def chat_request(request: http.Request) -> Json:

@@ -1,3 +1,3 @@
-from tests.support.fixtures import live, serve
+from tests.support.fixtures import live, moved, serve, waits
 
-__all__ = ["live", "serve"]
+__all__ = ["live", "moved", "serve", "waits"]

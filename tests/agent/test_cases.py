@@ -56,7 +56,7 @@ def tools():
 
 @pytest.mark.parametrize("stream", [False, True], ids=["as written", "streamed"])
 @pytest.mark.parametrize("row", RUNS, ids=lambda row: row["name"])
-def test_run(row, stream, live, tools, capsys):
+def test_run(row, stream, live, waits, tools, capsys):
     (functions, ran), expect = tools, row["expect"]
     server, to = live(row["replies"])
     arguments = [functions] if row["agent"] in ("react", "tools") else []

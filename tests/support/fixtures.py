@@ -1,10 +1,14 @@
 """Fixtures for tests of live code. Import them in a conftest.py or a test module."""
 
+import time
 from contextlib import ExitStack
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from companion import connect
+from companion.models.providers import PROVIDERS
 from tests.support.server import KEY, Server
 
 
@@ -29,3 +33,17 @@ def live(serve):
 
     yield start
     assert [complaint for server in servers for complaint in server.complaints] == []
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pauses between retries, noted and not taken."""
+    taken = []
+    monkeypatch.setattr("companion.models.live.time", SimpleNamespace(sleep=taken.append, monotonic=time.monotonic))
+    return taken
+
+
+@pytest.fixture
+def moved(monkeypatch):
+    """`moved("gemini", server)` gives a provider the server's address, so that its stored key is looked up."""
+    return lambda name, server: monkeypatch.setitem(PROVIDERS, name, replace(PROVIDERS[name], url=server.url))
