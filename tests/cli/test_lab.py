@@ -1,0 +1,61 @@
+import pytest
+
+from companion.cli import lab, main
+from companion.cli.notebooks import LESSONS, notebooks_in, read_notebook
+
+
+@pytest.fixture
+def opened(monkeypatch, tmp_path):
+    """What JupyterLab is asked to open. tests/install starts the real one."""
+    calls = []
+    monkeypatch.setattr(lab, "start_jupyterlab", lambda *call: calls.append(call))
+    monkeypatch.chdir(tmp_path)
+    return calls
+
+
+def test_it_opens_lesson_00_in_a_copy_of_every_lesson(opened, tmp_path):
+    assert main(["lab", "--no-browser", "--port", "9000"]) == 0
+    mine = tmp_path.resolve() / "my-lessons"
+    assert opened == [(mine / "00_start_here.ipynb", ["--no-browser", "--port=9000"])]
+    assert [read_notebook(path) for path in sorted(mine.iterdir())] == list(map(read_notebook, notebooks_in(LESSONS)))
+
+
+def test_work_is_kept_and_a_deleted_lesson_comes_back(opened, tmp_path):
+    mine = tmp_path / "mes leçons"
+    assert main(["lab", str(mine), "--copy-only"]) == 0
+    changed, deleted, *_ = notebooks_in(mine)
+    changed.write_bytes(b"my work, even if it is damaged")
+    deleted.unlink()
+    assert main(["lab", str(mine), "--copy-only"]) == 0
+    assert changed.read_bytes() == b"my work, even if it is damaged"
+    assert deleted.exists() and not opened
+
+
+def test_from_inside_the_copy_it_makes_no_second_one(opened, tmp_path, monkeypatch):
+    main(["lab"])
+    monkeypatch.chdir(tmp_path / "my-lessons")
+    main(["lab"])
+    assert opened[0] == opened[1]
+
+
+def test_a_folder_with_its_own_recordings_gets_no_lesson_that_they_lack(opened, tmp_path):
+    (tmp_path / "recordings").mkdir()
+    (tmp_path / "recordings" / "hello-0123456789abcdef.json").touch()
+    (tmp_path / "week_1.ipynb").touch()
+    assert main(["lab", "."]) == 0
+    assert [path.name for path in notebooks_in(tmp_path)] == ["week_1.ipynb"] == [opened[0][0].name]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["a file"], "is a file"),
+        (["a file/below"], "Cannot write to"),
+        ([str(LESSONS)], "among the course's originals"),
+        (["--port", "70000"], "no port 70000"),
+    ],
+)
+def test_bad_input_is_named(opened, tmp_path, capsys, words, cause):
+    (tmp_path / "a file").touch()
+    assert main(["lab", *words]) == 2
+    assert cause in capsys.readouterr().err and not opened

@@ -1,0 +1,119 @@
+"""Each way to install the course on a computer of one's own, tried from nothing."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+
+from tests.install.machines import FIRST_RUN, ROOT, download, micromamba, new_python, python_in, run, snapshot
+
+pytestmark = pytest.mark.install
+FIRST = "00_start_here.ipynb"
+LESSONS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
+
+
+@contextmanager
+def jupyterlab(*command, cwd, home):
+    """Run a command that starts JupyterLab, and give a way to fetch its pages."""
+    env = os.environ | {"JUPYTER_RUNTIME_DIR": str(home), "JUPYTERLAB_WORKSPACES_DIR": str(home)}
+    with subprocess.Popen([*command, "--no-browser"], cwd=cwd, env=env) as process:
+        deadline = time.monotonic() + 300
+        while not list(home.glob("jpserver-*-open.html")):  # Written just after the server's details.
+            if process.poll() is not None or time.monotonic() > deadline:
+                process.kill()
+                pytest.fail("JupyterLab did not start.")
+            time.sleep(0.2)
+        server = json.loads(next(home.glob("jpserver-*.json")).read_text(encoding="utf-8"))
+
+        def fetch(path, method="GET"):
+            request = Request(
+                server["url"] + path, headers={"Authorization": f"token {server['token']}"}, method=method
+            )
+            return build_opener(ProxyHandler({})).open(request, timeout=120)
+
+        try:
+            yield fetch
+        finally:
+            fetch("api/shutdown", "POST").close()
+    assert process.returncode == 0
+
+
+def assert_opens_lesson_00(*command, cwd, home):
+    with jupyterlab(*command, cwd=cwd, home=home) as fetch:
+        with fetch("") as page:
+            assert page.url.partition("?")[0].endswith(f"/lab/tree/{FIRST}")
+        with fetch("api/contents") as listing:
+            assert sorted(item["name"] for item in json.load(listing)["content"]) == LESSONS
+
+
+def assert_answers_from(python, folder, cwd):
+    module, _, answer = run(python, "-c", FIRST_RUN, cwd=cwd).partition("__init__.py")
+    assert Path(module).resolve().is_relative_to(folder.resolve())
+    assert "13.05" in answer
+
+
+def test_start_from_a_zip_with_crlf_spaces_and_accents_after_an_interrupted_install(tmp_path):
+    place = tmp_path / "Mes Téléchargements Á"
+    shutil.unpack_archive(download(tmp_path / "course.zip", top="first agent-main/", crlf=True), place)
+    course = place / "first agent-main"
+    env, start = course / ".venv-course", [sys.executable, course / "start.py"]
+
+    offline = os.environ | {"PIP_NO_INDEX": "1"}
+    failed = subprocess.run(start, cwd=tmp_path, env=offline, capture_output=True, encoding="utf-8", errors="replace")
+    assert failed.returncode == 1 and "run the same command again" in failed.stderr
+    assert python_in(env).exists()
+
+    chosen = ["notebooks/00_start_here.ipynb", "notebooks/08_tools.ipynb", "tests/cli/test_lab.py"]
+    first = run(*start, "test", *chosen, cwd=tmp_path)
+    assert "Installing the course" in first and " passed" in first.splitlines()[-1]
+    assert all(path.read_bytes().isascii() for path in env.glob("*/**/site-packages/*.pth"))
+    assert_answers_from(python_in(env), course / "companion", tmp_path)
+
+    assert "Installing" not in run(*start, "--copy-only", cwd=tmp_path, PIP_NO_INDEX="1")
+    mine = course / "my-lessons" / FIRST
+    work = mine.read_bytes().replace(b"agent", b"AGENT")
+    mine.write_bytes(work)
+    assert_opens_lesson_00(*start, cwd=tmp_path, home=tmp_path / "jupyter")
+    assert mine.read_bytes() == work
+
+
+def test_a_built_wheel_and_a_git_address_work_outside_the_checkout(tmp_path, repository):
+    env = tmp_path / "env"
+    python = new_python(env)
+    pip = [python, "-m", "pip", "install", "--no-compile", "--constraint", ROOT / "constraints.txt"]
+    run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", repository, cwd=tmp_path)
+    run(*pip, *tmp_path.glob("dist/*.whl"), cwd=tmp_path)
+    [package] = env.glob("*/**/site-packages/companion")
+    before = snapshot(package)
+
+    assert_answers_from(python, package, tmp_path)
+    command = python.with_name("companion")
+    assert_opens_lesson_00(command, "lab", cwd=tmp_path, home=tmp_path / "one")
+    assert_opens_lesson_00(python, "-m", "companion", "lab", "elsewhere", cwd=tmp_path, home=tmp_path / "two")
+    for export, suffix in (("slides", ".html"), ("colab", ".ipynb")):
+        run(command, export, export, "00", cwd=tmp_path)
+        run(sys.executable, "-m", "companion", export, tmp_path / "from checkout", "00", cwd=repository)
+        name = Path(FIRST).with_suffix(suffix)
+        assert (tmp_path / export / name).read_bytes() == (tmp_path / "from checkout" / name).read_bytes()
+    assert snapshot(package) == before
+
+    run(python, "-m", "pip", "uninstall", "--yes", "first-agent-companion", cwd=tmp_path)
+    assert not (package / "__init__.py").exists()
+    run(*pip, f"git+{repository.as_uri()}", cwd=tmp_path)
+    assert_answers_from(python, package, tmp_path)
+
+
+def test_the_conda_environment_runs_a_lesson(tmp_path, repository):
+    env = tmp_path / "env"
+    micromamba("create", "--yes", "--prefix", env, "--file", "environment.yml", cwd=repository)
+    inside = ["run", "--prefix", env]
+    micromamba(*inside, "companion", "lab", "--copy-only", cwd=tmp_path)
+    report = micromamba(*inside, "pytest", "--nbval", "--nbval-current-env", "my-lessons/03_loop.ipynb", cwd=tmp_path)
+    assert "Python 3.13" in report and " passed" in report.strip().splitlines()[-1]
