@@ -7,10 +7,11 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
+from companion import CompanionError
 from tests.benchmark.processes import Broken, isolate, require
 from tests.benchmark.report import PAGE, write
 
-SECTIONS = ["loops", "faults", "lessons", "sizes"]
+SECTIONS = ["loops", "faults", "lessons", "sizes", "commands"]
 NEED_FRAMEWORKS = {"loops", "faults"}
 MOST_BUSY = 0.25
 
@@ -59,7 +60,7 @@ def main() -> int:
     for name in sections:
         try:
             met.append(measure(name, args.write))
-        except Broken as problem:  # The other sections are still worth having.
+        except (Broken, CompanionError) as problem:  # The other sections are still worth having.
             print(f"Could not measure {name}. {problem}", file=sys.stderr)
             met.append(None)
     return 2 if None in met else 0 if all(met) else 1

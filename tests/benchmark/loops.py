@@ -14,7 +14,7 @@ from tests.benchmark.scripts import ANSWER, ScriptedServer, adding, napping, rep
 from tests.support.server import fails
 
 PACKAGES = ["smolagents", "openai-agents", "pydantic-ai-slim", "langchain", "langchain-openai", "langgraph"]
-ROUNDS_BY_TURNS = {10: 21, 100: 7}
+ROUNDS_BY_TURNS = {10: 41, 100: 7}
 START_ROUNDS = 5
 NAP_ROUNDS = 3
 MOST_REPEATS = 100

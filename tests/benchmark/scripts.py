@@ -16,6 +16,8 @@ class ScriptedServer(Server):
         replies = [as_final_answer_call(reply) for reply in replies] if contender == "smolagents" else replies
         super().__init__(replies, rules=strict if checked else lambda body: ())
         self.first_request_at = None
+        if not checked:  # A timed reply goes out in one write, so that the server adds as little as it can.
+            self.RequestHandlerClass = type("Buffered", (self.RequestHandlerClass,), {"wbufsize": 65536})
 
     def reply_to(self, request):
         self.first_request_at = self.first_request_at or time.perf_counter()

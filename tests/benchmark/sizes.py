@@ -49,6 +49,8 @@ class Size:
 TURNS = Size("10 turns", turns=10), Size("1,000 turns", turns=1000)
 REPLY = Size("1 kB reply", turns=2, characters=1000), Size("1 MB reply", turns=2, characters=1_000_000)
 RECORDINGS = Size("300 recordings", recordings=300), Size("10,000 recordings", recordings=10_000)
+# Replies just short enough for the stuck guard to compare letter by letter, which is its dearest case.
+WORDY = Size("10 turns of 900 B", turns=10, characters=900), Size("100 turns of 9 kB", turns=100, characters=9000)
 TYPED = Size("1 kB", characters=1000), Size("99 kB", characters=99_000)
 
 
@@ -201,7 +203,7 @@ CALLS = [
     ("Replay one reply", lambda size: asking(size, is_recorded=True), [RECORDINGS]),
     ("The missing-recording error", lambda size: asking(size, is_recorded=False), [RECORDINGS]),
     ("`extract_final_answer`", parsing, [REPLY]),
-    ("`is_stuck`", looking_for_a_rut, [TURNS, REPLY]),
+    ("`is_stuck`", looking_for_a_rut, [TURNS, WORDY, REPLY]),
     ("The trace, as HTML", on_run(Run._repr_html_), [TURNS, REPLY]),
     ("The trace, as text", on_run(repr), [TURNS, REPLY]),
     ("`show(run.messages)`", on_run(lambda run: show(run.messages)), [TURNS, REPLY]),
@@ -212,7 +214,7 @@ CALLS = [
 ]
 WIDGETS = [
     ("Loop player: step", stepping, [TURNS, REPLY]),
-    ("Guard lab: move a slider", sliding, [TURNS, REPLY]),
+    ("Guard lab: move a slider", sliding, [TURNS, WORDY, REPLY]),
     ("Comparison: choose a side", comparing, [TURNS, REPLY]),
     ("Parser playground: type", typing, [TYPED]),
     ("Be the model: send", playing_the_model, [(Size("200 characters"), Size("19 kB", characters=19_000))]),
@@ -249,6 +251,7 @@ def spread_row(name: str, times: dict[str, float]) -> list[str]:
 
 
 def measure() -> Section:
+    views.plot_lines({"first": [1, 2]})  # Importing matplotlib is counted in the lessons' times.
     with SCRATCH, redirect_stdout(io.StringIO()):
         calls, widgets = timed(CALLS), timed(WIDGETS)
         checks = {key: checking(key) for key in EXERCISES}
