@@ -41,7 +41,8 @@ def is_installed():
 
 def install():
     """Start from nothing and mark the end last, so that an interrupted install is simply made again."""
-    print("Installing the course into " + ENV.name + ". This happens once, and takes a few minutes.", flush=True)
+    print("Installing the course into " + ENV.name + ". This happens once, and takes a few minutes.")
+    sys.stdout.flush()
     own_pip = find_spec("ensurepip") is not None  # Debian and Ubuntu leave it out.
     FINISHED.unlink(missing_ok=True)
     venv.create(ENV, clear=True, symlinks=os.name != "nt", with_pip=own_pip)

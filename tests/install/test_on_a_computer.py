@@ -73,7 +73,7 @@ def test_start_from_a_zip_with_crlf_spaces_and_accents_after_an_interrupted_inst
     chosen = ["notebooks/00_start_here.ipynb", "notebooks/08_tools.ipynb", "tests/cli/test_lab.py"]
     first = run(*start, "test", *chosen, cwd=tmp_path)
     assert "Installing the course" in first and " passed" in first.splitlines()[-1]
-    assert all(path.read_bytes().isascii() for path in env.glob("*/**/site-packages/*.pth"))
+    assert all(path.read_bytes().isascii() for path in env.glob("[Ll]ib/**/site-packages/*.pth"))
     assert_answers_from(python_in(env), course / "companion", tmp_path)
 
     assert "Installing" not in run(*start, "--copy-only", cwd=tmp_path, PIP_NO_INDEX="1")
@@ -90,7 +90,7 @@ def test_a_built_wheel_and_a_git_address_work_outside_the_checkout(tmp_path, rep
     pip = [python, "-m", "pip", "install", "--no-compile", "--constraint", ROOT / "constraints.txt"]
     run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", repository, cwd=tmp_path)
     run(*pip, *tmp_path.glob("dist/*.whl"), cwd=tmp_path)
-    [package] = env.glob("*/**/site-packages/companion")
+    [package] = env.glob("[Ll]ib/**/site-packages/companion")
     before = snapshot(package)
 
     assert_answers_from(python, package, tmp_path)

@@ -103,7 +103,9 @@ function paginate(section, slides) {
 
   function place(block) {
     if (placeWhole([block])) return;
-    if (main.childElementCount && (!isOutput(block) || block.querySelector("img"))) newSlide();
+    const needsCutting = main.appendChild(block).offsetHeight > main.clientHeight;
+    block.remove();
+    if (main.childElementCount && !needsCutting) newSlide();
     while (!placeWhole([block])) {
       const wasEmpty = !main.childElementCount;
       const left = block.textContent.length + block.querySelectorAll("*").length;
@@ -137,6 +139,7 @@ addEventListener("load", async () => {
     height: HEIGHT,
     margin: 0.02,
     center: false,
+    controls: false, // They would cover the text.
     hash: true,
     slideNumber: "h.v",
     transition: "none",
