@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from openai import APIConnectionError, OpenAI, OpenAIError, RequestOptions, Stream
+from pydantic_core import to_json
 
 from companion.agent.background import Deadline, finishes, start
 from companion.agent.run import Stop, Stopped
@@ -84,7 +85,7 @@ class Model:
         options: RequestOptions = {"timeout": max(deadline.left, 0) + 0.05} if hang_up else {}
         try:
             if on_text is None:
-                return self.client.post(path, body=request, cast_to=object, options=options)
+                return self.client.post(path, content=to_json(request), cast_to=object, options=options)
             request = request | {"stream": True, "stream_options": {"include_usage": True}}
             with self.client.post(
                 path, body=request, cast_to=object, options=options, stream=True, stream_cls=Stream[object]

@@ -1,5 +1,6 @@
 """What a caller can set, checked before any call is made."""
 
+import json
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -54,7 +55,7 @@ class Options:
         self._check("system_prompt", _is_text, "some text")
         self._check("nudge", _is_text, "some text")
         self._check("check", _is_plain_function, "a plain function that takes the answer")
-        self._check("settings", lambda value: isinstance(value, dict), 'a dict, such as {"temperature": 0}')
+        self._check("settings", _is_json_object, 'a dict of plain values, such as {"temperature": 0}')
         if taken := _NOT_SETTINGS & set(self.settings or ()):
             raise SetupError(f"settings cannot hold {min(taken)}. It is for a request's other fields, such as top_p.")
         if self.client is not None and not (isinstance(self.client, OpenAI) and _is_text(self.model)):
@@ -100,6 +101,13 @@ def _is_text(value: Any) -> bool:
 
 def _is_plain_function(value: Any) -> bool:
     return callable(value) and not iscoroutinefunction(value)
+
+
+def _is_json_object(value: Any) -> bool:
+    try:
+        return isinstance(value, dict) and bool(json.dumps(value, allow_nan=False))
+    except (TypeError, ValueError):
+        return False
 
 
 def _is_positive(value: Any) -> bool:

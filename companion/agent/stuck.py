@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from numbers import Real
 
 from companion.errors import SetupError
@@ -39,8 +40,11 @@ def _repeats(reply: str, earlier: str, threshold: float) -> bool:
     now, before = " ".join(reply.lower().split()), " ".join(earlier.lower().split())
     if now == before:
         return True
-    return Indel.normalized_similarity(now, before) >= threshold and _facts(reply) == _facts(earlier)
+    # The cutoff lets it give up early. It is a little low, so that rounding cannot lose an exact match.
+    likeness = Indel.normalized_similarity(now, before, score_cutoff=threshold * 0.999)
+    return likeness >= threshold and _facts(reply) == _facts(earlier)
 
 
+@lru_cache(maxsize=2 * WINDOW)  # Each reply is compared again in the next turns.
 def _facts(reply: str) -> set[str]:
     return set(_FACT.findall(reply))

@@ -70,9 +70,12 @@ class Tool:
     def as_text(self) -> str:
         """For a prompt that lists its tools in words."""
         schemas = self.arguments_schema["properties"]
-        arguments = ", ".join(f"{name}: {_type_in_words(schema)}" for name, schema in schemas.items())
-        notes = [f"{name}: {schema['description']}" for name, schema in schemas.items() if "description" in schema]
-        return " ".join([f"{self.name}({arguments}):", self.description, *notes])
+        # The types stand apart: shown `f(city: string)`, a model writes `f(city: "Tokyo")`.
+        notes = [
+            f"[{name} is {_type_in_words(schema)}] {schema.get('description', '')}".strip()
+            for name, schema in schemas.items()
+        ]
+        return " ".join([f"{self.name}({', '.join(schemas)}):", self.description, *notes])
 
     def bind(self, arguments: Json) -> functools.partial[Any]:
         """The function with checked arguments, ready to call."""

@@ -1,6 +1,7 @@
 """`companion doctor`: check the set-up. It shows no part of a key, asks nothing and spends nothing."""
 
 import argparse
+import os
 import platform
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 
 from packaging.requirements import Requirement
 
+from companion.colab_setup import NOT_IN_COLAB
 from companion.errors import CompanionError, RecordingError, SetupError
 from companion.models.connect import listed_models, live_client, resolve, setting, stored_key_for
 from companion.models.keys import find_key, replay_only, stored_key
@@ -58,7 +60,9 @@ def _packages() -> str:
         declared = map(Requirement, metadata.requires(DISTRIBUTION) or [])
     except metadata.PackageNotFoundError:
         raise SetupError("The course is not installed in this Python. Follow the first steps of its README.") from None
-    found = {need: _version(need.name) for need in declared if not need.marker or need.marker.evaluate({"extra": ""})}
+    needs = [need for need in declared if not need.marker or need.marker.evaluate({"extra": ""})]
+    unused = NOT_IN_COLAB if "COLAB_RELEASE_TAG" in os.environ else set()
+    found = {need: _version(need.name) for need in needs if need.name not in unused}
     unmet = [need for need, have in found.items() if not (have and need.specifier.contains(have, prereleases=True))]
     if unmet:
         faults = ", ".join(f"{need.name} is {found[need] or 'missing'}" for need in unmet)

@@ -46,9 +46,9 @@ class LiveTransport(http.BaseTransport):
         if request.url.path.endswith("/chat/completions"):
             adjusted = self._adjust(body)
             content = content if adjusted == body else json.dumps(adjusted).encode()
-        headers = [(name, value) for name, value in request.headers.items() if name not in self.private_headers]
+        headers = [(name, value) for name, value in request.headers.raw if self._may_send(name.decode().lower())]
         if self.key and (request.url.scheme, request.url.netloc) == self.site:
-            headers.append(("authorization", f"Bearer {self.key}"))
+            headers.append((b"authorization", f"Bearer {self.key}".encode()))
         outgoing = http.Request(
             request.method, request.url, headers=headers, content=content, extensions=request.extensions
         )
@@ -67,6 +67,9 @@ class LiveTransport(http.BaseTransport):
             say(f"{outcome.passes}. Waiting {wait:g} s, then trying again ({retries} of {len(RETRY_WAITS)}).")
             time.sleep(wait)
         return outcome
+
+    def _may_send(self, header: str) -> bool:
+        return header not in self.private_headers and not header.startswith("x-stainless")  # The SDK's telemetry.
 
     def _adjust(self, body: Json) -> Json:
         provider = self.provider.for_model(str(body.get("model")))

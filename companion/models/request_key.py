@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from companion.wire import Json, as_object, objects_in, parse_json, text_of
@@ -33,7 +33,7 @@ class ChatRequest:
         words = "-".join(re.findall(r"[a-z0-9]+", text_of(task.get("content"))[:200].lower()))[:32].strip("-")
         digest, names = hashlib.sha256(canonical(self.settings).encode()), []
         for message in self.messages:
-            digest.update(canonical(message).encode())
+            digest.update(_key_of(message))
             names.append(f"{words or 'request'}-{digest.hexdigest()[:16]}.json")
         return names
 
@@ -55,6 +55,18 @@ def _call_essence(call: Json) -> Json:
         "name": function.get("name"),
         "arguments": written if arguments is None else arguments,
     }
+
+
+def _key_of(message: Json) -> bytes:
+    role, content = message["role"], message.get("content")
+    if len(message) == 2 and isinstance(role, str) and isinstance(content, str) and len(content) < 10_000:
+        return _key_of_text(role, content)
+    return canonical(message).encode()
+
+
+@lru_cache(maxsize=4096)  # Each turn sends all the earlier messages again.
+def _key_of_text(role: str, content: str) -> bytes:
+    return canonical({"role": role, "content": content}).encode()
 
 
 def canonical(value: Any) -> str:

@@ -59,6 +59,7 @@ async def later(_):
         *[("timeout", value) for value in (0, float("nan"), "5")],
         *[("price", value) for value in (1, (1,), (-1, 1), ("1", "2"))],
         *[("settings", value) for value in ("hot", {"stream": True}, {"messages": []}, {"extra_headers": {}})],
+        *[("settings", {"temperature": value}) for value in (float("nan"), print)],
         ("token_budget", 0),
         ("max_cost", -1),
         ("stuck_threshold", 90),
@@ -148,6 +149,7 @@ def test_settings_go_in_the_request(live):
     server, to = live([says("FINAL_ANSWER: 1")])
     run_agent("Go.", **to, settings={"temperature": 0})
     assert server.requests[0].body["temperature"] == 0
+    assert server.requests[0].headers["content-type"] == "application/json"
 
 
 @pytest.mark.parametrize(("given", "answer"), [(0, "0"), (False, "false"), ({"a": "é"}, '{"a": "é"}'), (" x ", "x")])
@@ -196,7 +198,8 @@ def test_hidden_reasoning_counts_as_output(live):
 
 def test_the_timeout_bounds_a_client_that_retries_by_itself(serve):
     server = serve([says("FINAL_ANSWER: 1", delay=60)])
-    run = run_agent("Go.", client=openai.OpenAI(base_url=server.url, api_key=KEY), model="test", timeout=0.2)
+    with openai.OpenAI(base_url=server.url, api_key=KEY) as client:  # Closed, so that it cannot retry in a later test.
+        run = run_agent("Go.", client=client, model="test", timeout=0.2)
     assert run.stop == "timeout"
     assert len(server.requests) <= 1
 

@@ -19,6 +19,10 @@ def test_the_threshold_is_honoured():
     assert not is_stuck("I should look again.", [SAID])
 
 
+def test_a_likeness_of_exactly_the_threshold_counts():
+    assert is_stuck("abcdefghij", ["abcdefghix"], threshold=0.9)
+
+
 def test_a_cycle_is_seen_within_the_window():
     others = [f"Step {number}." for number in range(WINDOW)]
     assert is_stuck(SAID, [SAID, *others[1:]])

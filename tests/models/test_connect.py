@@ -4,6 +4,8 @@ import openai
 import pytest
 
 from companion import SetupError, connect, find_key, run_agent
+from companion.models.live import _proxy_for
+from companion.models.transport import http
 from tests.support.clients import ask
 from tests.support.server import KEY, says
 
@@ -54,6 +56,13 @@ def test_an_address_as_people_paste_it(live, serve, typed):
     client, model = connect(base_url=typed.format(server.url))
     ask({"client": client, "model": model})
     assert (model, server.requests[0].path) == ("test", "/v1/chat/completions")
+
+
+def test_a_proxy_is_chosen_for_other_hosts_and_never_for_this_computer(monkeypatch):
+    monkeypatch.setenv("https_proxy", "proxy.invalid:3128")
+    monkeypatch.setenv("no_proxy", "school.invalid")
+    chosen = [_proxy_for(http.URL(f"https://{host}/v1")) for host in ("model.invalid", "school.invalid", "localhost")]
+    assert chosen == ["http://proxy.invalid:3128", None, None]
 
 
 def test_a_server_with_several_models_needs_a_choice(serve):
