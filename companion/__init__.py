@@ -11,7 +11,8 @@ from companion.models.connect import connect
 from companion.models.keys import find_key
 from companion.models.scripted import scripted, tool_call
 from companion.models.transport import sample
-from companion.views.cards import show, show_source
+from companion.views.cards import show
+from companion.views.source import show_source
 from companion.views.trace import trace_html
 
 Run.as_html = trace_html
