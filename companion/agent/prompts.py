@@ -18,16 +18,13 @@ You answer questions by using tools, one at a time. These are your tools:
 
 To use a tool, write these two lines and then stop:
 Thought: what you need next, and why
-Action: tool_name("argument")
+Action: the tool's name, with its arguments in brackets and any text in quotes
 
-The result will be sent to you as an Observation. Never write an Observation yourself.
-When the observations give you enough, write:
+The result will be sent to you as an Observation. When you know enough, write:
 Thought: what you have learned
 Answer: the answer"""
 
-TOOL_PROMPT = """\
-You are a careful assistant with tools. Call a tool whenever it can give you a fact or do a job; never guess \
-its result. When you have what you need, answer in one or two plain sentences."""
+TOOL_PROMPT = "You are a helpful assistant. Use the tools when they help, and never guess what a tool would return."
 
 NUDGE = "Continue."
 NOT_JSON = 'That was not a JSON object. Reply with one JSON object with the keys "thought", "action" and "answer".'
