@@ -61,6 +61,7 @@ async def run_cell(client: NotebookClient, index: int, seconds: float | None) ->
     except DeadKernelError:
         raise KernelLost("It ended Python. Look for code that exits, or that uses up the memory.") from None
     finally:
-        cell.cancel()
+        if not cell.done() and client.km and client.km.provisioner:
+            await client.km.provisioner.kill()  # nbclient then ends its own tasks, which cancelling leaves behind.
         await asyncio.gather(cell, return_exceptions=True)
     return ""

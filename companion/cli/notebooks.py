@@ -18,6 +18,7 @@ LESSONS = PACKAGE / "lessons" if (PACKAGE / "lessons").is_dir() else PACKAGE.par
 """The course's own lessons: inside an installed package, or beside it in a checkout."""
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 LARGEST_MB = 200
+_CELL_TYPES = ("code", "markdown", "raw")
 _NOTEBOOK_NAME = re.compile(r"\.ipynb(\.txt|\.json)?$", re.IGNORECASE)  # Some browsers add to a download's name.
 
 
@@ -73,8 +74,8 @@ def read_notebook(path: Path) -> NotebookNode:
     content = path.read_bytes()
     try:
         notebook: NotebookNode = nbformat.convert(nbformat.reader.reads(content.decode("utf-8-sig")), 4)
-        if not all(cell.cell_type and isinstance(cell.source, str) for cell in notebook.cells):
-            raise ValueError("A cell has no type, or no text.")
+        if not all(cell.cell_type in _CELL_TYPES and isinstance(cell.source, str) for cell in notebook.cells):
+            raise ValueError("A cell has no known type, or no text.")
     except Exception as error:  # nbformat raises many kinds for a damaged file.
         cause = "is not UTF-8" if isinstance(error, UnicodeDecodeError) else "is not a readable notebook"
         raise SetupError(f"{path} {cause}. Save or download it again as .ipynb.") from error

@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from tqdm import tqdm
 
 from companion.cli.changes import changed_outputs
+from companion.cli.folders import make_folder
 from companion.cli.kernel import KernelLost, run_cell, running
 from companion.cli.notebooks import LESSONS, PACKAGE, choose_lessons, for_reading, read_notebook, write_notebook
 from companion.cli.recording_sets import ReplayLog, lessons_left_out, recordings_for, refuse_to_mix, unused_recordings
@@ -57,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     originals = {folder / source.name: read_notebook(source) for source in sources}
     live = _live_settings(args, recordings) if is_live else None
 
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     for path, original in originals.items():
         if not path.exists():
             write_notebook(original, path)
@@ -90,8 +91,6 @@ def _folder_for(sources: list[Path], out: Path | None) -> Path:
     if len({source.name.lower() for source in sources}) < len(sources):
         raise SetupError("Two of these notebooks have the same name, so one folder cannot hold both. Rename one.")
     folder = (out or sources[0].parent).resolve()
-    if folder.is_file():
-        raise SetupError(f"{out} is a file. Give --out the name of a folder.")
     _refuse_installed(folder)
     return folder
 
