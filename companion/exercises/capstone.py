@@ -105,7 +105,7 @@ def _run_example(attempt: Attempt, tools: list[Any], name: str, arguments: Json,
     for watchdog in watchdogs:
         if watchdog.mistake:
             raise watchdog.mistake
-    if not run.calls:  # The stop button ends a run quietly.
+    if run.stop == "interrupted":  # The loop catches the stop button, but here it must end the check.
         raise KeyboardInterrupt
     call = run.calls[0]
     advice = "The call failed. Do the example's keys and values match the tool's arguments and their types?"

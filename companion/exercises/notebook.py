@@ -41,7 +41,7 @@ def hint(exercise_id: str, number: int = 1) -> Card:
     number = min(number, last)
     more = f'hint("{exercise.id}", {number + 1})' if number < last else f'solution("{exercise.id}")'
     title, words, next_step = f"Hint {number} of {last}", exercise.hints[number - 1], f"Still stuck? Run {more}."
-    html = frame(band(f"Exercise {exercise.id}", title), row("Hint", words, BLUE), row("Next", next_step))
+    html = frame(band(f"Exercise {exercise.id}", title), row("Hint", words, BLUE, code=True), row("Next", next_step))
     return Card(html, f"Exercise {exercise.id}: {title}\n{words}\n{next_step}")
 
 
