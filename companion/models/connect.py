@@ -38,10 +38,11 @@ def connect(
     for name, value in {"provider": provider, "model": model, "base_url": base_url, "api_key": api_key}.items():
         if not isinstance(value, str | None):
             raise SetupError(f"{name} must be text in quotes, not {type(value).__name__}.")
+    may_record = provider != "recorded"  # A lesson that shows a missing recording must not have it made.
     if provider is None and base_url is None:
         provider, model = setting("PROVIDER"), model or setting("MODEL")
     if replay_only() or setting("RECORD") or (base_url is None and provider in (None, "recorded")):
-        client, name = recorded_client()
+        client, name = recorded_client(may_record)
         say(f"Replies are recorded from {name}. No key is needed, and nothing is sent or spent.")
         return client, name
     client, name, _ = live_client(provider, model, base_url, api_key, max_calls, max_spend, max_tokens)
@@ -51,9 +52,9 @@ def connect(
     return client, name
 
 
-def recorded_client() -> tuple[OpenAI, str]:
+def recorded_client(may_record: bool = True) -> tuple[OpenAI, str]:
     recordings = Recordings.in_use()
-    if replay_only() or not setting("RECORD"):
+    if replay_only() or not (may_record and setting("RECORD")):
         return make_client(ReplayTransport(recordings)), recordings.model()
     client, model, provider = live_client(setting("PROVIDER"), setting("MODEL"))
     server = setting("SERVER_NAME") or (client.base_url.host if provider is COMPATIBLE else provider.name)

@@ -1,11 +1,13 @@
 import json
 import re
+import threading
 
 import openai
 import pytest
 
 from companion import GiveUp, RecordingError, SetupError, run_agent, run_react_agent, run_structured_agent
 from companion import run_tool_agent as run_tools
+from companion.agent.background import start
 from tests.support.clients import script
 from tests.support.server import KEY, fails, says
 
@@ -196,12 +198,14 @@ def test_hidden_reasoning_counts_as_output(live):
     assert run_agent("Go.", **to).usage.output_tokens == 680
 
 
-def test_the_timeout_bounds_a_client_that_retries_by_itself(serve):
-    server = serve([says("FINAL_ANSWER: 1", delay=60)])
-    with openai.OpenAI(base_url=server.url, api_key=KEY) as client:  # Closed, so that it cannot retry in a later test.
-        run = run_agent("Go.", client=client, model="test", timeout=0.2)
-    assert run.stop == "timeout"
-    assert len(server.requests) <= 1
+def test_the_timeout_does_not_make_a_client_that_retries_pay_twice(serve, monkeypatch):
+    over, background = threading.Event(), []
+    monkeypatch.setattr("companion.agent.model.start", lambda work: background.append(start(work)) or background[0])
+    server = serve(lambda _: over.wait(60) and says("FINAL_ANSWER: 1", delay=0.3))
+    run = run_agent("Go.", client=openai.OpenAI(base_url=server.url, api_key=KEY), model="test", timeout=0.2)
+    over.set()
+    background[0].result(60)
+    assert (run.stop, len(server.requests)) == ("timeout", 1)
 
 
 @pytest.mark.parametrize("check", [lambda answer: answer == "42", lambda answer: None if answer == "42" else "Low."])

@@ -41,6 +41,11 @@ def test_the_schema_comes_from_the_signature_and_docstring():
     assert tool_schema(add) == {"type": "function", "function": function}
 
 
+def test_a_react_prompt_lists_each_tool_with_its_arguments():
+    prompt = run_react_agent("Go.", [add], **script("Answer: 1")).messages[0]["content"]
+    assert all(part in prompt for part in ["add(a, b): Add two numbers.", "a is integer", "The second."])
+
+
 def test_awkward_argument_names_survive():
     def post(title: str, /, json: int, _hidden: int, *rest, model_config: int, **more):
         return [title, json, _hidden, model_config]

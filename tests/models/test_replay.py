@@ -204,6 +204,16 @@ def test_a_request_that_holds_the_key_is_not_recorded(record, folder):
     assert not folder.exists()
 
 
+def test_asking_for_recorded_by_name_never_records(record, folder):
+    def work(to):
+        ask(to)
+        with pytest.raises(RecordingError, match="no recording"):
+            ask(to | {"client": connect("recorded")[0]}, "Something else.")
+
+    _, server = record([says("Hi.")], work)
+    assert len(server.requests) == len(list(folder.iterdir())) == 1
+
+
 def test_a_failure_keeps_the_earlier_replies_and_is_logged(record, folder, tmp_path, monkeypatch):
     monkeypatch.setenv("COMPANION_REPLAY_LOG", str(log := tmp_path / "log"))
     run, _ = record([says("One."), fails(401)], lambda to: run_agent("Go.", **to))
