@@ -204,8 +204,15 @@ def test_each_exercise_is_one_test_case(marked):
     assert marked.xml.get("tests") == str(4 * len(THIRD) + 3)
 
 
-def test_the_exit_status_is_zero_when_all_are_right(tmp_path):
-    assert main(["check", hand_in(tmp_path / "mine.ipynb", WARM_UP)]) == 0
+def test_every_lesson_passes_once_its_starters_are_replaced_by_the_solutions(tmp_path, capsys):
+    for number, path in enumerate(notebooks_in(LESSONS)):
+        lesson = read_notebook(path)
+        for cell in lesson.cells:
+            if "exercise" in cell.metadata.get("tags", []):
+                [exercise] = [exercise for key, exercise in EXERCISES.items() if f'check("{key}"' in cell.source]
+                cell.source = exercise.solution_cell
+        write_notebook(lesson, tmp_path / f"renamed {number}.ipynb")
+    assert main(["check", str(tmp_path)]) == 0, capsys.readouterr().out
 
 
 def test_a_notebook_has_a_time_limit_of_its_own(tmp_path, monkeypatch, capsys):

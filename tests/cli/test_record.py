@@ -17,6 +17,7 @@ from companion.cli.changes import changed_outputs
 from companion.cli.notebooks import choose_lessons, read_notebook, write_notebook
 from companion.cli.recording_sets import unused_recordings
 from companion.errors import SetupError
+from companion.models import keys
 from companion.models.recordings import SHIPPED, Recordings
 from companion.models.request_key import ChatRequest
 from tests.support.fixtures import serve  # noqa: F401
@@ -230,6 +231,19 @@ def test_a_key_stored_for_another_address_is_not_sent(server, monkeypatch):
     main(["record", str(lesson("own/a.ipynb", ask("one"))), "--base-url", server.url])
     assert len(server.requests) == 1
     assert KEY not in str([request.headers for request in server.gets + server.requests])
+
+
+def test_a_key_is_asked_for_once_and_handed_to_each_kernel(course, monkeypatch):
+    prompts, handed = [], []
+
+    async def note_the_key(path, recordings, live):
+        handed.append(live["GEMINI_API_KEY"])
+        return set()
+
+    monkeypatch.setattr(record, "_refresh", note_the_key)  # So that no call is made.
+    monkeypatch.setattr(keys, "_ask", lambda name: prompts.append(name) or f" {KEY}\n")
+    assert main(["record", "--out", "own", "--provider", "gemini"]) == 0
+    assert (prompts, handed) == (["GEMINI_API_KEY"], [KEY, KEY])
 
 
 def test_a_recording_that_a_used_one_continues_is_needed():
