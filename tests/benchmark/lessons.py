@@ -24,10 +24,10 @@ def beyond_kernel_start(path: Path) -> float:
     def mark(**_) -> None:
         marks.append(time.perf_counter())
 
-    client = notebook_client(read_notebook(path), path.parent, on_notebook_start=mark, on_notebook_complete=mark)
+    client = notebook_client(read_notebook(path), path.parent, on_notebook_start=mark, on_cell_executed=mark)
     with patch.dict(os.environ, COMPANION_REPLAY_ONLY="1"):
         client.execute()
-    return marks[1] - marks[0]
+    return marks[-1] - marks[0]
 
 
 def under_nbval() -> tuple[float, int]:
