@@ -88,6 +88,8 @@ class Recordings:
         return next((n for n in range(len(request.messages) - 1, 0, -1) if self.has(request.names[n - 1])), 0)
 
     def save(self, request: ChatRequest, reply: Json, *, model: str, server: str, sent: Json) -> None:
+        if self.has(request.names[-1]):
+            return  # The same request was recorded meanwhile, and some run may already have used that reply.
         # Only the new messages are stored, so that a conversation takes linear space.
         known = self.recorded_start(request)
         start: Json = {"continues": request.names[known - 1]} if known else {"settings": request.settings}

@@ -58,7 +58,7 @@ class World:
         flight = self._find(flight_id, self.flights, "There is no flight {}. Use an id from search_flights.")
         with self._lock:
             if flight.id in self.sold_out:
-                raise ValueError(f"Flight {flight.id} is sold out.")
+                raise ValueError(f"Flight {flight.id} is sold out. Call book_flight with another id.")
             if flight in self.bookings:
                 raise ValueError(f"Flight {flight.id} is already booked.")
             self.bookings.append(flight)
