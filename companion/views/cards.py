@@ -6,7 +6,6 @@ from companion.agent.run import Run, describe_origin
 from companion.errors import SetupError
 from companion.usage import measure
 from companion.views.markup import AMBER, BLUE, GREY, Card, band, both_ends, frame, row
-from companion.views.source import show_source as show_source
 from companion.views.trace import trace_html
 from companion.wire import Json, as_object, first_choice, objects_in, text_of
 

@@ -24,7 +24,8 @@ def compare(things: Mapping[Any, Any], explanation: str | None = None) -> Panel:
     left, right = chooser("Left", labels), chooser("Right", labels, start=1)
     pair = Screen()
     on_change(lambda: pair.show(columns(cards[left.value].html, cards[right.value].html)), left, right)
-    live = [left, right, pair.widget] if len(cards) > 2 else [pair.widget]
+    left.layout.width = right.layout.width = "49%"
+    live = [side_by_side(left, right), pair.widget] if len(cards) > 2 else [pair.widget]
     static = [columns(*(card.html for card in cards[at : at + 2])) for at in range(0, len(cards), 2)]
 
     if explanation:

@@ -130,7 +130,7 @@ def _outcome(outcome: Rerun) -> str:
         ending += row("warning", "The recording ends here. A live model would go on billing.", RED)
     else:
         ending = band(f"Stop: {run.stop}", spent) + row("reason", run.reason, GREEN if run.answer else AMBER)
-    return _bars(outcome) + ending + row("last reply", one_line(run.steps[-1].text, 110) or "(empty reply)", BLUE)
+    return _bars(outcome) + ending + row("last reply", one_line(run.steps[-1].text, 90) or "(empty reply)", BLUE)
 
 
 def _bars(outcome: Rerun) -> str:

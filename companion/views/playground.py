@@ -9,11 +9,11 @@ from companion.views.tables import table
 
 LONGEST_REPLY = 100_000
 EXAMPLES = {
-    "Bold marker": "15% of 87 is 0.15 x 87.\n**FINAL_ANSWER:** 13.05",
+    "Bold": "15% of 87 is 0.15 x 87.\n**FINAL_ANSWER:** 13.05",
     "Just as asked": "0.15 x 87 = 13.05\nFINAL_ANSWER: 13.05",
-    "Other spelling": "Final answer: 13.05",
+    "Spelling": "Final answer: 13.05",
     "Only a mention": "I will write FINAL_ANSWER: when I am done.",
-    "Second thoughts": "FINAL_ANSWER: 12\nNo, that is wrong.\nFINAL_ANSWER: 13.05",
+    "Two markers": "FINAL_ANSWER: 12\nNo, that is wrong.\nFINAL_ANSWER: 13.05",
     "Nothing after it": "FINAL_ANSWER:",
     "No marker": "First, write 15% as 0.15.",
 }
