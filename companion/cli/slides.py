@@ -71,5 +71,6 @@ def slide_cells(notebook: NotebookNode) -> list[NotebookNode]:
         cells.append(cell)
         if notes := cell.metadata.get("teacher_notes"):
             text = "\n\n".join(map(str, notes)) if isinstance(notes, list) else str(notes)
-            cells.append(new_markdown_cell(text, metadata={"slideshow": {"slide_type": "notes"}}))
+            as_notes = {"slideshow": {"slide_type": "notes"}}
+            cells.append(new_markdown_cell(text, id=f"notes-{len(cells)}", metadata=as_notes))
     return cells

@@ -108,7 +108,7 @@ def test_a_wrong_or_cancelled_upload_is_explained_and_the_right_one_then_works(r
     runtime.assert_only_added_to()
 
 
-def test_from_a_github_download_all_lessons_and_unit_tests_pass_on_colabs_versions(runtime, tmp_path, capsys):
+def test_a_github_download_installs_and_every_lesson_and_unit_test_passes(image, runtime, tmp_path, capsys):
     upload = download(tmp_path / "course-main (1).zip", top="course-main/")
     assert said_by_setup(runtime.run_all(FIRST, upload)).endswith("Ready.\n")
     runtime.assert_only_added_to()
@@ -116,7 +116,9 @@ def test_from_a_github_download_all_lessons_and_unit_tests_pass_on_colabs_versio
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     run(runtime.python, "-m", "pip", "install", *project["optional-dependencies"]["test"], cwd=tmp_path)
     runtime.assert_only_added_to()
-    summary = run(runtime.python, "-m", "pytest", "--quiet", "--numprocesses=2", cwd=ROOT).splitlines()[-1]
+    templates = image.parents[1] / "share" / "jupyter"  # Jupyter does not look below the runtime's own layer.
+    pytest_there = [runtime.python, "-m", "pytest", "--quiet", "--numprocesses=2", "--tb=short", "--disable-warnings"]
+    summary = run(*pytest_there, cwd=ROOT, JUPYTER_PATH=str(templates)).splitlines()[-1]
     assert " passed" in summary
     with capsys.disabled():
         print(f"\nOn Colab's versions: {summary}")

@@ -2,6 +2,7 @@
 const WIDTH = 1280;
 const HEIGHT = 720;
 const KEPT_WHOLE = 240; // A part of a card that is no taller than this moves to the next slide, and is not cut.
+const SMALLEST_PICTURE = 360; // A picture shrinks this far to stay beside its text.
 const NEVER_CUT = "img, svg, details:not([open]), thead";
 
 const isOutput = (block) => block.matches(".jp-OutputArea-output");
@@ -84,11 +85,13 @@ function paginate(section, slides) {
 
   // The rest of a long output goes below its first slide, so that the right arrow passes over it.
   function newSlide(below = false) {
-    if (below) element("span", main.previousElementSibling, "more below \u2193");
+    if (below) main.previousElementSibling.lastChild.prepend("more below \u2193 \u00b7 ");
     else stack = element("section", slides);
     const slide = element("section", stack);
     const page = Object.assign(element("div", slide), { className: "page" });
-    element("span", element("header", page), main && title ? `${document.title}  \u203a  ${title}` : document.title);
+    const header = element("header", page);
+    element("span", header, main && title ? `${document.title} \u203a ${title}` : document.title);
+    element("span", header, slides.childElementCount);
     main = element("main", page);
     const aside = Object.assign(element("aside", slide), { className: "notes" });
     aside.append(...notes.map((note) => note.cloneNode(true)));
@@ -103,6 +106,12 @@ function paginate(section, slides) {
 
   function place(block) {
     if (placeWhole([block])) return;
+    const picture = block.querySelector(".jp-RenderedImage > img");
+    if (picture) {
+      main.append(block);
+      const room = picture.offsetHeight - (main.scrollHeight - main.clientHeight) - 1;
+      if (room >= SMALLEST_PICTURE) return (picture.style.maxHeight = `${room}px`);
+    }
     const needsCutting = main.appendChild(block).offsetHeight > main.clientHeight;
     block.remove();
     if (main.childElementCount && !needsCutting) newSlide();
@@ -141,7 +150,6 @@ addEventListener("load", async () => {
     center: false,
     controls: false, // They would cover the text.
     hash: true,
-    slideNumber: "h.v",
     transition: "none",
     scrollActivationWidth: null,
     pdfSeparateFragments: false,
