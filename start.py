@@ -16,10 +16,11 @@ if sys.version_info < (3, 11):
 
 import hashlib
 import os
+import sqlite3
 import subprocess
 import sysconfig
 import venv
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -27,6 +28,7 @@ COURSE = Path(__file__).resolve().parent
 ENV = COURSE / ".venv-course"
 PYTHON = ENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 FINISHED = ENV / "finished.txt"
+LOCK = COURSE / ".venv-course.lock"
 SETTINGS = [COURSE / "pyproject.toml", COURSE / "constraints.txt"]
 
 
@@ -56,6 +58,14 @@ def install():
     FINISHED.write_text(fingerprint(), encoding="utf-8")
 
 
+def install_alone():
+    """Two windows must not install at once. SQLite's lock works on every system, and ends with its process."""
+    LOCK.touch()
+    with closing(sqlite3.connect(LOCK, timeout=0)) as lock:
+        lock.execute("BEGIN EXCLUSIVE")
+        install()
+
+
 def run(words, folder=None):
     child = subprocess.Popen([PYTHON, "-m"] + words, cwd=folder)
     while True:
@@ -71,11 +81,16 @@ def main(words):
         return "The rest of the course is not beside start.py. Extract the whole ZIP, and run it from that folder."
     try:
         if not is_installed():
-            install()
+            install_alone()
+    except sqlite3.OperationalError:
+        return "Another window is installing the course. When it has finished, run this again."
     except KeyboardInterrupt:
         return "Stopped. Run the same command again to finish installing."
     except subprocess.CalledProcessError:
-        return "The install failed; the cause is above. Check your connection, and run the same command again."
+        return (
+            "The install failed; the cause is above. Check your connection, and run the same command again.\n"
+            "If it mentions long paths, first move this folder to a short one, such as C:\\course."
+        )
     except OSError as error:
         return "Cannot install here (%s). Close JupyterLab, or move the course to a folder of your own." % error
     if words[:1] == ["test"]:

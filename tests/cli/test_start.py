@@ -3,9 +3,11 @@
 import ast
 import runpy
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tomllib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -51,6 +53,16 @@ def test_an_install_counts_only_if_it_finished_in_this_place_with_these_versions
     assert not start_in(shutil.copytree(first, moved))["is_installed"]()
     (first / "constraints.txt").write_text("openai==9", encoding="utf-8")
     assert not start["is_installed"]()
+
+
+def test_a_second_window_leaves_a_running_install_alone(tmp_path):
+    start = start_in(tmp_path)
+    for path in start["SETTINGS"]:
+        path.touch()
+    with closing(sqlite3.connect(start["LOCK"])) as first_window:
+        first_window.execute("BEGIN EXCLUSIVE")
+        assert "Another window is installing" in start["main"]([])
+    assert not start["ENV"].exists()
 
 
 def test_each_dependency_has_a_tested_version_and_nothing_else_is_in_the_constraints():
