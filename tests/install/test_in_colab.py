@@ -116,9 +116,12 @@ def test_a_github_download_installs_and_every_lesson_and_unit_test_passes(image,
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     run(runtime.python, "-m", "pip", "install", *project["optional-dependencies"]["test"], cwd=tmp_path)
     runtime.assert_only_added_to()
-    templates = image.parents[1] / "share" / "jupyter"  # Jupyter does not look below the runtime's own layer.
+    settings = {
+        "JUPYTER_PATH": str(image.parents[1] / "share" / "jupyter"),  # Jupyter does not look below the runtime's layer.
+        "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # Or else this ipykernel's debugger prints a warning on import.
+    }
     pytest_there = [runtime.python, "-m", "pytest", "--quiet", "--numprocesses=2", "--tb=short", "--disable-warnings"]
-    summary = run(*pytest_there, cwd=ROOT, JUPYTER_PATH=str(templates)).splitlines()[-1]
+    summary = run(*pytest_there, cwd=ROOT, **settings).splitlines()[-1]
     assert " passed" in summary
     with capsys.disabled():
         print(f"\nOn Colab's versions: {summary}")
