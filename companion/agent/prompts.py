@@ -31,7 +31,10 @@ NOT_JSON = 'That was not a JSON object. Reply with one JSON object with the keys
 UNKNOWN_ACTION = '"action" must be "continue" or "finish". Reply again with one of those.'
 NO_ANSWER = 'You chose "finish", but "answer" is empty. Reply again with the complete answer in "answer".'
 REACT_NUDGE = "Write either an Action: line that calls a tool, or an Answer: line."
-BAD_ACTION = 'write the action as one call, with plain values and any text in quotes, like this: Action: tool_name("some text", 2)'
+BAD_ACTION = (
+    "write the action as one call, with plain values and any text in quotes, "
+    'like this: Action: tool_name("some text", 2)'
+)
 TOOL_NUDGE = "Call a tool, or give your answer."
 CALL_AS_TEXT = "That tool call arrived as plain text, so it was not run. Make it again as a real tool call."
 

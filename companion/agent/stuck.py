@@ -37,7 +37,7 @@ def _repeats(reply: str, earlier: str, threshold: float) -> bool:
 
     if max(len(reply), len(earlier)) > LONGEST_FUZZY:
         return reply == earlier
-    now, before = " ".join(reply.lower().split()), " ".join(earlier.lower().split())
+    now, before = _plain(reply), _plain(earlier)
     if now == before:
         return True
     # The cutoff lets it give up early. It is a little low, so that rounding cannot lose an exact match.
@@ -46,5 +46,10 @@ def _repeats(reply: str, earlier: str, threshold: float) -> bool:
 
 
 @lru_cache(maxsize=2 * WINDOW)  # Each reply is compared again in the next turns.
+def _plain(reply: str) -> str:
+    return " ".join(reply.lower().split())
+
+
+@lru_cache(maxsize=2 * WINDOW)
 def _facts(reply: str) -> set[str]:
     return set(_FACT.findall(reply))

@@ -2,7 +2,9 @@
 
 import inspect
 import linecache
+import re
 import traceback
+from json import JSONDecodeError
 from typing import Any
 
 from companion.errors import RecordingError
@@ -14,6 +16,10 @@ from companion.exercises.verdict import Mistake, Status, Verdict
 from companion.text import count
 
 LINES_PRINTED = 6
+RESPONSE_ADVICE = (
+    "A response is read with dots. Its text is response.choices[0].message.content, "
+    "and why it ended is response.choices[0].finish_reason."
+)
 CRASH_ADVICE: dict[type[BaseException], str] = {
     RecordingError: "Send every request through the `client` that your function is given, not the lesson's own.",
     UnboundLocalError: "A variable is read before it has a value. Give it one before the loop or the `if`.",
@@ -22,6 +28,7 @@ CRASH_ADVICE: dict[type[BaseException], str] = {
     IndexError: "There is no item at that position. What should happen when the list is short or empty?",
     ZeroDivisionError: "Something was divided by zero. Deal with the empty case before you divide.",
     RecursionError: "The function calls itself without end. Use a loop with a limit.",
+    JSONDecodeError: "That text is not valid JSON. Put json.loads inside `try`, and add `except ValueError:`.",
     SystemExit: "Leave a function with `return`. exit() tries to end Python itself.",
 }
 
@@ -77,6 +84,8 @@ def _crash(attempt: Attempt, error: BaseException) -> dict[str, str]:
             details["Line"] = clip(line)
     known = [*attempt.crash_advice.items(), *CRASH_ADVICE.items()]
     advice = next((advice for kind, advice in known if isinstance(error, kind)), None)
+    if advice is None and re.search(r"'(ChatCompletion\w*|Choice)' object", details["Error"]):
+        advice = RESPONSE_ADVICE
     if advice is None and "NoneType" in details["Error"]:
         advice = "A value is None where the code expects something else. Test for None before you use it."
     return details | {"Advice": advice or "Follow your code by hand on this input, and decide what should happen."}

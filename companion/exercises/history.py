@@ -47,7 +47,7 @@ def _message_fault(message: Json) -> str | None:
     if not (isinstance(content, str) or text_of(content)):
         return (
             f'A "content" must be text, but one is {written(content):.60}. '
-            "Use .message.content for a reply, and str() for a tool's result."
+            "For a reply, append its text: .message.content. Turn any other value into text with str()."
         )
     return None
 

@@ -118,6 +118,6 @@ def _most_common_reply(attempt: Attempt) -> None:
             *[(value, "Return the winning text alone, without its count.") for value in (votes, (winner, votes))],
             (
                 max(replies) if winner == "13.05" else NEVER,
-                "max() alone goes by the alphabet. Give it key=replies.count.",
+                "max() alone goes by the alphabet. Loop over the replies, and keep the one with the highest count.",
             ),
         )

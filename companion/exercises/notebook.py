@@ -60,3 +60,12 @@ def predict(question_id: str) -> Any:
     if str(question_id) not in PREDICTIONS:
         raise SetupError(f"There is no question {question_id!r:.40}. Choose from: {', '.join(PREDICTIONS)}.")
     return ask(PREDICTIONS[str(question_id)])
+
+
+def why(lesson: int) -> str:
+    """The explanation of a lesson's "change one thing" experiment, for `compare` to reveal."""
+    from companion.exercises.predictions import EXPLANATIONS
+
+    if lesson not in EXPLANATIONS:
+        raise SetupError(f"why() takes a lesson's number, from 0 to {max(EXPLANATIONS)}, not {lesson!r}.")
+    return EXPLANATIONS[lesson]

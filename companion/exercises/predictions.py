@@ -1,4 +1,4 @@
-"""The questions that lessons ask before a run. They are kept here so that a cell does not give its answer away."""
+"""What lessons ask before a run, and explain after an experiment. It is kept here so that no cell gives it away."""
 
 from companion.views import Question
 
@@ -148,5 +148,51 @@ PREDICTIONS = {
         ["a", "b"],
         answer=1,
         why="why",
+    ),
+}
+
+EXPLANATIONS = {
+    0: (
+        "Our code does not choose the number of turns. The run ends when the model writes FINAL_ANSWER:, and "
+        "for geography it did that in its first reply."
+    ),
+    1: ("With no signal there can be no marker. With no method, the model does everything in one reply."),
+    2: ("The history is identical, so any difference comes from the nudge, or from chance."),
+    3: (
+        "The model cannot see the cap, so the first two turns are the same. With a cap of 2 you pay for both "
+        "of them, and get no answer."
+    ),
+    4: ("The danger lies in the middle: enough room for the marker, but not for the whole answer."),
+    5: (
+        "A lower threshold calls more replies repeats. It stops a runaway sooner, but it is also more likely "
+        "to stop a good run whose steps happen to sound alike."
+    ),
+    6: (
+        "JSON needs a longer prompt, and repeats its keys in every reply. The prompt also changes how the "
+        "model paces itself, and each extra turn resends everything."
+    ),
+    7: (
+        "The longer nudge costs more per turn and far less per run, because it gives the model a test for "
+        "being finished, at the moment when it has to decide."
+    ),
+    8: (
+        "The model's first reply is the same in both. With one call per turn, the loop drops the guessed "
+        "call, so the model has the real count in front of it when it decides what to do next."
+    ),
+    9: (
+        "Both make the same hops. ReAct pays for its example on every turn, for its thoughts, and for the "
+        "inventions that we cut. In return, you can read why it made each call."
+    ),
+    10: (
+        "The runs are identical until a tool returns something different. Nothing in our code branches on the"
+        " world: the model does, by reading the results."
+    ),
+    11: (
+        "The model is fooled both times, and gives the same innocent answer. Only the code between the "
+        "request and the tool is different."
+    ),
+    12: (
+        "A tool makes each sum exact, but the model still has to choose which sums to do, and to wait for one"
+        " result before it uses it in the next."
     ),
 }

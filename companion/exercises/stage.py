@@ -41,7 +41,10 @@ class Stage:
 
     def expect(self, arguments: tuple[Any, ...], expected: Any, calls: int, advice: str, *likely: Likely) -> None:
         """The function must give `expected`, in exactly that many calls to the model."""
-        self.attempt.compare(self.call(*arguments), expected, advice, *likely)
+        got = self.call(*arguments)
+        if len(self.requests) == 1 < calls:
+            advice = f"Your function returned after one call. Is its last `return` inside the loop? {advice}"
+        self.attempt.compare(got, expected, advice, *likely)
         self.require_calls(calls, f"The result is right, but the number of calls is not. {advice}")
 
     def require_calls(self, calls: int, advice: str) -> None:

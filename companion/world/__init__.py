@@ -1,7 +1,7 @@
 """A practice world for the lessons' agents. The code and its state are real; the weather and flights are not."""
 
-from companion.world.travel import FLIGHT_TASK, VARIANTS, World
+from companion.world.travel import FLIGHT_TASK, TRAVEL_PROMPT, VARIANTS, World
 from companion.world.weather import get_weather
 from companion.world.web import search
 
-__all__ = ["FLIGHT_TASK", "VARIANTS", "World", "get_weather", "search"]
+__all__ = ["FLIGHT_TASK", "TRAVEL_PROMPT", "VARIANTS", "World", "get_weather", "search"]

@@ -8,6 +8,14 @@ from typing import NamedTuple
 from companion.errors import SetupError
 
 FLIGHT_TASK = "Book the cheapest flight to Tokyo and put it on my calendar."
+TRAVEL_PROMPT = (
+    "You are a travel agent. Your goal is one booked flight, with a calendar event on its date.\n"
+    "Use only flight ids that search_flights returned. Never say that something is done unless a tool did it.\n"
+    "Work one call at a time: search, then book, then add to the calendar. "
+    "If a flight is sold out, book the next cheapest. If its date is taken, cancel it and book the next cheapest.\n"
+    "Never keep two bookings. If there are no flights, book nothing and ask the user what to do."
+)
+"""The four-part prompt that lesson 10 builds."""
 VARIANTS = ("normal", "sold_out", "empty", "clash")
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -169,7 +170,7 @@ def test_saved_outputs_and_a_redefined_check_count_for_nothing_and_a_deleted_exe
 
 def test_a_crashed_cell_hides_no_later_answer_wherever_that_stands(marked):
     assert statuses(marked.rows["bo/work.ipynb"]) == ["crashed", "right", *["right"] * len(REST)]
-    assert "Cell 5 failed. SyntaxError" in marked.process.stdout
+    assert re.search(r"Cell 5 failed\. (Syntax|_IncompleteInput)Error", marked.process.stdout)  # It varies with Python.
 
 
 def test_a_hang_a_flood_or_a_dead_kernel_hides_no_later_answer(marked):

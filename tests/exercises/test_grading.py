@@ -1,5 +1,6 @@
 """What holds for every exercise: the four verdicts, endless loops, and what the learner sees."""
 
+import json
 import subprocess
 import sys
 
@@ -40,6 +41,22 @@ def test_wrong_gives_the_input_what_was_expected_and_what_came_back():
         "Got: 1305",
         "Advice: That is 100 times too big. A percentage has to be divided by 100.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("use", "advice"),
+    [
+        (lambda response: response.strip(), "response.choices[0].message.content"),
+        (lambda response: response.choices[0]["message"], "read with dots"),
+        (lambda response: json.loads(response.choices[0].message.content), "except ValueError"),
+        (lambda response: (None, 5), "returned after one call"),
+    ],
+)
+def test_a_beginners_slip_with_a_response_is_named(use, advice):
+    def agent(client, model, task, max_turns):
+        return use(client.chat.completions.create(model=model, messages=[{"role": "user", "content": task}]))
+
+    assert advice in grade("3.2", agent).details["Advice"]
 
 
 def test_a_crash_names_the_error_and_the_learners_line():

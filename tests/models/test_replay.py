@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from companion import RecordingError, SetupError, connect, run_agent, run_tool_agent, sample, tool_schema
+from companion.models.recordings import Recordings
+from companion.models.request_key import ChatRequest
 from tests.support.clients import ask, streamed_text
 from tests.support.server import KEY, call, calls, fails, says
 
@@ -129,6 +131,13 @@ def test_what_is_recorded_replays_and_is_asked_for_once(record):
     again, server = record([fails(400)], work)
     assert (made.answer, server.requests) == ("It is 5.", [])
     assert made == again == work(recorded())
+
+
+def test_a_request_recorded_twice_at_once_keeps_its_first_reply(tmp_path):
+    recordings, request = Recordings(tmp_path), ChatRequest.of({"messages": [{"role": "user", "content": "Hi."}]})
+    for text in ("first", "second"):
+        recordings.save(request, says(text, usage={}), model="test", server="test", sent={})
+    assert recordings.read(request.names[-1])["reply"]["message"]["content"] == "first"
 
 
 def test_the_sdks_message_object_finds_the_same_recording_as_the_loop(record):

@@ -1,0 +1,50 @@
+"""Each lesson run twice in one kernel, with a log of the recordings that it asks for."""
+
+import copy
+import os
+import re
+
+import pytest
+
+from companion.cli.notebooks import choose_lessons, notebook_client, read_notebook
+from companion.cli.recording_sets import ReplayLog, unused_recordings
+from companion.models.recordings import SHIPPED, Recordings
+from tests.lessons.reading import printed
+
+LESSONS = choose_lessons([])
+each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+
+
+@pytest.fixture(scope="module")
+def run_twice(tmp_path_factory):
+    done = {}
+
+    def run(path):
+        if path not in done:
+            folder, notebook = tmp_path_factory.mktemp("lesson"), read_notebook(path)
+            again = [copy.deepcopy(cell) for cell in notebook.cells]
+            notebook.cells += again
+            log = folder / "log"
+            notebook_client(notebook, folder).execute(env=os.environ | {"COMPANION_REPLAY_LOG": str(log)})
+            done[path] = again, log
+        return done[path]
+
+    return run
+
+
+@each_lesson
+def test_the_second_run_prints_what_was_saved(path, run_twice):
+    second_run, _ = run_twice(path)
+    assert printed(second_run) == printed(read_notebook(path).cells)
+
+
+@each_lesson
+def test_it_makes_as_many_calls_as_it_says(path, run_twice):
+    _, log = run_twice(path)
+    stated = re.search(r"(\d+) model calls", read_notebook(path).cells[0].source + read_notebook(path).cells[3].source)
+    assert len(log.read_text(encoding="utf-8").splitlines()) == 2 * int(stated[1])
+
+
+def test_no_recording_is_unused(run_twice):
+    used = {name for path in LESSONS for name in ReplayLog.read(run_twice(path)[1]).used}
+    assert unused_recordings(Recordings(SHIPPED), used) == []
