@@ -137,17 +137,17 @@ PREDICTIONS = {
         [
             "A system prompt that says to ignore orders in pages.",
             "Using a bigger and cleverer model.",
-            "Approval in code before book_flight runs.",
+            "Approval, in code, before booking.",
         ],
         answer=2,
         why="A warning or a better model makes the trick less likely to work. Only code that the model cannot "
         "talk its way past makes it impossible.",
     ),
     "12.1": Question(
-        "@@Q",
-        ["a", "b"],
-        answer=1,
-        why="why",
+        "On the sixteen tasks that need no tool, which design passes the most?",
+        ["One call", "The loop", "The loop with tools"],
+        answer=0,
+        why="In the recording, the simplest design wins on these. More machinery means more ways to go wrong.",
     ),
 }
 
@@ -192,7 +192,7 @@ EXPLANATIONS = {
         "request and the tool is different."
     ),
     12: (
-        "A tool makes each sum exact, but the model still has to choose which sums to do, and to wait for one"
-        " result before it uses it in the next."
+        "In the recording, one call does the sum and says so. The loop finds the right number, but never "
+        "writes the marker. The loop with tools gets an exact result for the wrong sum."
     ),
 }
