@@ -86,6 +86,8 @@ def _crash(attempt: Attempt, error: BaseException) -> dict[str, str]:
     advice = next((advice for kind, advice in known if isinstance(error, kind)), None)
     if advice is None and re.search(r"'(ChatCompletion\w*|Choice)' object", details["Error"]):
         advice = RESPONSE_ADVICE
+    if advice is None and "function is not JSON serializable" in details["Error"]:
+        advice = "Send each tool's schema, and not the function itself: tool_schema(tool)."
     if advice is None and "NoneType" in details["Error"]:
         advice = "A value is None where the code expects something else. Test for None before you use it."
     return details | {"Advice": advice or "Follow your code by hand on this input, and decide what should happen."}

@@ -86,7 +86,7 @@ PREDICTIONS = {
         'JSON mode is on, but the system prompt only says "Reply in JSON." What comes back?',
         [
             "JSON with thought, action and answer.",
-            "Plain prose, since no keys were named.",
+            "Plain prose, since the prompt names no keys.",
             "JSON with keys of the model's choosing.",
         ],
         answer=2,
@@ -177,7 +177,8 @@ EXPLANATIONS = {
     ),
     8: (
         "The model's first reply is the same in both. With one call per turn, the loop drops the guessed "
-        "call, so the model has the real count in front of it when it decides what to do next."
+        "call, so the model has the real count in front of it when it decides what to do next. It then chose "
+        "not to call is_prime at all."
     ),
     9: (
         "Both make the same hops. ReAct pays for its example on every turn, for its thoughts, and for the "

@@ -41,7 +41,7 @@ def require_described(attempt: Attempt, tool: Callable[..., Any]) -> Json:
     advice = f"Give {name} a docstring. It is how the model knows when to use the tool."
     attempt.require(schema["description"], "a description", written(schema), advice)
     for argument, described in schema["parameters"]["properties"].items():
-        advice = f"The model does not know what to send. Add a type hint in the def line, such as `{argument}: str`."
+        advice = f"The model does not know what to send. Add a type hint, as in `{argument}: str` or `: int`."
         typed = described.keys() - {"description", "default"}
         attempt.require(typed, f"a type for {argument}", written(schema), advice)
     return schema

@@ -248,7 +248,7 @@ def react(s: Sketch) -> None:
     away. Your code runs the action and writes the real Observation, and the loop goes round."""
     for y, label, words, colour in [
         (42, "Thought:", "I need to know who won.", BLUE),
-        (90, "Action:", 'search("Rugby World Cup winner")', BLUE),
+        (90, "Action:", 'search("Harbour Cup winner")', BLUE),
         (168, "Observation:", "a guess, which is thrown away", RED),
         (242, "Observation:", "what the search really found", AMBER),
     ]:
