@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     submissions = asyncio.run(_mark_all(paths, args.jobs, args.timeout))
     passed = sum(submission.passed for submission in submissions)
     unmarked = sum(bool(submission.problem) for submission in submissions)
-    say(f"All right: {passed} of {count(len(paths), 'notebook')}." + (f" Not marked: {unmarked}." if unmarked else ""))
+    say(f"Full marks: {passed} of {count(len(paths), 'notebook')}." + (f" Not marked: {unmarked}." if unmarked else ""))
     for file, render in reports:
         write_whole(file, render(submissions))
         say(f"Wrote {file}")

@@ -13,7 +13,7 @@ from tests.benchmark.processes import python, require, seconds_of
 from tests.benchmark.report import Section, figure, table
 
 LESSON = "03"
-CLASSES = (3, 30)
+CLASSES = (8, 80)
 
 
 def companion(*words) -> float:

@@ -154,7 +154,7 @@ def marked(tmp_path_factory):
 def test_each_submission_has_one_row_and_a_line_of_progress(marked):
     assert marked.count == len(marked.rows) == 7
     assert "[7/7]" in marked.process.stdout
-    assert "All right: 2 of 7 notebooks. Not marked: 2." in marked.process.stdout
+    assert "Full marks: 2 of 7 notebooks. Not marked: 2." in marked.process.stdout
     assert marked.process.returncode == 1
 
 
