@@ -20,6 +20,7 @@ from companion.cli.notebooks import LESSONS, PACKAGE, for_reading, read_notebook
 from companion.cli.recording_sets import recordings_for
 from companion.errors import SetupError
 from companion.models.recordings import SHIPPED, Recordings
+from companion.text import say
 
 MARK = "companion_colab_edition"
 COLAB = "https://colab.research.google.com"
@@ -121,11 +122,11 @@ def run(args: Namespace) -> int:
         notebook = read_notebook(lesson)
         exports.relink(notebook, address_of)
         write_notebook(edition(notebook, setups[recordings[lesson]], badge=address_of(target.name)), target)
-        print(f"[{number}/{len(targets)}] {target}", flush=True)
+        say(f"[{number}/{len(targets)}] {target}")
     if repository and repository.on_github:
-        print(f"The badges work once these files are in {place}/ on the branch {repository.branch or 'main'}.")
+        say(f"The badges work once these files are in {place}/ on the branch {repository.branch or 'main'}.")
     else:
-        print("In Colab, choose File > Upload notebook, then Runtime > Run all.")
+        say("In Colab, choose File > Upload notebook, then Runtime > Run all.")
     return 0
 
 

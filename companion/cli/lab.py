@@ -11,6 +11,7 @@ from companion.cli.folders import make_folder
 from companion.cli.notebooks import LESSONS, find_notebooks, notebooks_in, read_notebook, write_notebook
 from companion.cli.recording_sets import recordings_for
 from companion.errors import SetupError
+from companion.text import say
 
 OWN_FOLDER = "my-lessons"
 
@@ -29,7 +30,7 @@ def run(args: Namespace) -> int:
     if args.port is not None and not 0 < args.port < 65536:
         raise SetupError(f"There is no port {args.port}. Give a number from 1 to 65535, or leave --port out.")
     first, *_ = copy_lessons(folder)
-    print(f"Your lessons are in {folder}", flush=True)
+    say(f"Your lessons are in {folder}")
     if not args.copy_only:
         options = ["--no-browser"] * args.no_browser + [f"--port={args.port}"] * bool(args.port)
         start_jupyterlab(first, options)
@@ -57,7 +58,7 @@ def start_jupyterlab(lesson: Path, options: list[str]) -> None:
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     os.chdir(lesson.parent)
-    print("Starting JupyterLab. Keep this window open while you work. To stop, press Ctrl+C twice.", flush=True)
+    say("Starting JupyterLab. Keep this window open while you work. To stop, press Ctrl+C twice.")
     from jupyterlab.labapp import LabApp
 
     place = [f"--ServerApp.root_dir={lesson.parent}", f"--LabApp.default_url=/lab/tree/{quote(lesson.name)}"]

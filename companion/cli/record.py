@@ -18,6 +18,7 @@ from companion.cli.recording_sets import ReplayLog, lessons_left_out, recordings
 from companion.errors import CompanionError, ProviderError, SetupError
 from companion.models.connect import live_client
 from companion.models.keys import replay_only, stored_key
+from companion.models.live import RETRYING
 from companion.models.providers import PROVIDERS
 from companion.models.recordings import SHIPPED, Recordings
 from companion.text import clean, count, say
@@ -212,7 +213,7 @@ async def _watch(task: asyncio.Future[str], cell: NotebookNode, log_file: Path, 
         progress.set_postfix_str(f"replies: {log}", refresh=not task.done())
         outputs = [] if cell.get("outputs") is saved_outputs else cell.get("outputs", [])
         printed = "".join(output.get("text", "") for output in outputs).split("\n")[:-1]
-        waits = [line for line in printed if "then trying again" in line]
+        waits = [line for line in printed if RETRYING in line]
         for line in waits[shown:]:
             progress.write(line)
         shown = len(waits)

@@ -15,6 +15,7 @@ from companion.cli import exports
 from companion.cli.folders import make_folder
 from companion.cli.notebooks import for_reading, read_notebook, write_whole
 from companion.errors import SetupError
+from companion.text import say
 
 MARK = "companion slides"
 DECK = Path(__file__).parent / "deck"
@@ -54,8 +55,8 @@ def run(args: Namespace) -> int:
         resources = shared | {"title": title[1] if title else lesson.stem}
         html, _ = exporter.from_notebook_node(new_notebook(cells=cells, metadata=notebook.metadata), resources)
         write_whole(target, html)
-        print(f"[{number}/{len(targets)}] {target}", flush=True)
-    print("Open a deck in a browser. Space moves on, and S opens the speaker's notes.")
+        say(f"[{number}/{len(targets)}] {target}")
+    say("Open a deck in a browser. Space moves on, and S opens the speaker's notes.")
     return 0
 
 

@@ -22,6 +22,8 @@ RETRY_WAITS = (1, 2, 4)
 RATE_LIMIT_WAITS = (5, 20, 40)
 """Rate limits are mostly by the minute, so these add up to more than one."""
 LONGEST_WAIT = 90
+RETRYING = "then trying again"
+"""`companion record` finds the waits among a cell's output by these words."""
 
 
 class LiveTransport(http.BaseTransport):
@@ -64,7 +66,7 @@ class LiveTransport(http.BaseTransport):
             if wait > LONGEST_WAIT or time.monotonic() + wait > give_up_at:
                 raise outcome.error
             retries += 1
-            say(f"{outcome.passes}. Waiting {wait:g} s, then trying again ({retries} of {len(RETRY_WAITS)}).")
+            say(f"{outcome.passes}. Waiting {wait:g} s, {RETRYING} ({retries} of {len(RETRY_WAITS)}).")
             time.sleep(wait)
         return outcome
 
