@@ -3,6 +3,7 @@
 from typing import Any
 
 from companion.errors import SetupError
+from companion.exercises.discovery import gathered
 from companion.exercises.exercise import find
 from companion.exercises.grading import grade
 from companion.exercises.verdict import Status
@@ -54,18 +55,17 @@ def solution(exercise_id: str) -> Card:
 
 def predict(question_id: str) -> Any:
     """Ask what you expect to happen, before you run it."""
-    from companion.exercises.predictions import PREDICTIONS  # With the widgets, slow to import.
-    from companion.views import ask
+    from companion.views import ask  # With the widgets, slow to import.
 
-    if str(question_id) not in PREDICTIONS:
-        raise SetupError(f"There is no question {question_id!r:.40}. Choose from: {', '.join(PREDICTIONS)}.")
-    return ask(PREDICTIONS[str(question_id)])
+    questions = gathered("PREDICTIONS")
+    if str(question_id) not in questions:
+        raise SetupError(f"There is no question {question_id!r:.40}. Choose from: {', '.join(questions)}.")
+    return ask(questions[str(question_id)])
 
 
 def why(lesson: int) -> str:
     """The explanation of a lesson's "change one thing" experiment, for `compare` to reveal."""
-    from companion.exercises.predictions import EXPLANATIONS
-
-    if lesson not in EXPLANATIONS:
-        raise SetupError(f"why() takes a lesson's number, from 0 to {max(EXPLANATIONS)}, not {lesson!r}.")
-    return EXPLANATIONS[lesson]
+    explanations = gathered("EXPLANATIONS")
+    if lesson not in explanations:
+        raise SetupError(f"why() takes a lesson's number, from 0 to {max(explanations)}, not {lesson!r}.")
+    return explanations[lesson]

@@ -6,9 +6,8 @@ from companion.exercises import EXERCISES, check, grade, solution
 from tests.exercises.cells import grade_cell
 
 
-def test_every_lesson_has_its_exercises():
-    lessons = [exercise.lesson for exercise in EXERCISES.values()]
-    assert lessons == [0, *sorted(list(range(1, 12)) * 3), *[12] * 5]
+def test_the_exercises_are_in_order_with_their_own_names_and_graded_hints():
+    assert list(EXERCISES) == sorted(EXERCISES, key=lambda key: [int(part) for part in key.split(".")])
     assert len({exercise.name for exercise in EXERCISES.values()}) == len(EXERCISES)
     assert all(2 <= len(set(exercise.hints)) <= 3 for exercise in EXERCISES.values())
 

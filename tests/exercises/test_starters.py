@@ -2,14 +2,14 @@
 
 import pytest
 
-from companion.cli.notebooks import LESSONS, read_notebook
+from companion.cli.notebooks import choose_lessons, read_notebook
 from companion.exercises import EXERCISES
 from tests.exercises.cells import grade_cell
 
 
-@pytest.mark.parametrize("lesson", range(13))
-def test_a_lesson_has_a_starter_for_each_exercise_and_none_is_attempted(lesson):
-    [path] = LESSONS.glob(f"{lesson:02}_*.ipynb")
+@pytest.mark.parametrize("path", choose_lessons([]), ids=lambda path: path.stem)
+def test_a_lesson_has_a_starter_for_each_exercise_and_none_is_attempted(path):
+    lesson = int(path.name.partition("_")[0])
     cells = read_notebook(path).cells
     starters = [cell.source for cell in cells if "exercise" in cell.metadata.get("tags", [])]
     exercises = [exercise for exercise in EXERCISES.values() if exercise.lesson == lesson]

@@ -9,7 +9,7 @@ import pytest
 from companion.cli.notebooks import choose_lessons, notebook_client, read_notebook
 from companion.cli.recording_sets import ReplayLog, unused_recordings
 from companion.models.recordings import SHIPPED, Recordings
-from tests.lessons.reading import printed
+from tests.lessons.reading import printed, prose
 
 LESSONS = choose_lessons([])
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
@@ -41,7 +41,8 @@ def test_the_second_run_prints_what_was_saved(path, run_twice):
 @each_lesson
 def test_it_makes_as_many_calls_as_it_says(path, run_twice):
     _, log = run_twice(path)
-    stated = re.search(r"(\d+) model calls", read_notebook(path).cells[0].source + read_notebook(path).cells[3].source)
+    stated = re.search(r"(\d+) model calls", prose(read_notebook(path)))
+    assert stated, 'Say in the title cell how many calls the lesson makes, as in "12 model calls".'
     assert len(log.read_text(encoding="utf-8").splitlines()) == 2 * int(stated[1])
 
 

@@ -2,15 +2,17 @@
 
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from companion.cli.notebooks import WIDGET_VIEW, choose_lessons, read_notebook
-from companion.exercises.predictions import PREDICTIONS
+from companion.exercises.discovery import gathered
 from tests.lessons.reading import printed, prose
 
 LESSONS = choose_lessons([])
+PREDICTIONS = gathered("PREDICTIONS")
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
@@ -56,9 +58,10 @@ def test_a_dollar_sign_in_prose_does_not_start_maths(path):
     assert "$" not in re.sub(r"`[^`]*`", "", prose(read_notebook(path)))
 
 
-def test_each_lesson_links_to_the_next():
-    for path, following in zip(LESSONS, LESSONS[1:], strict=False):
-        assert f"]({following.name})" in read_notebook(path).cells[-1].source
+@pytest.mark.parametrize(("path", "following"), list(pairwise(LESSONS)), ids=lambda path: path.stem)
+def test_each_lesson_links_to_the_next(path, following):
+    link = f"]({following.name})"
+    assert link in read_notebook(path).cells[-1].source, f"The last cell of {path.name} needs [the next lesson{link}."
 
 
 def test_every_prediction_is_asked_once():
