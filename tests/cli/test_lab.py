@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from companion.cli import lab, main
@@ -59,3 +63,9 @@ def test_bad_input_is_named(opened, tmp_path, capsys, words, cause):
     (tmp_path / "a file").touch()
     assert main(["lab", *words]) == 2
     assert cause in capsys.readouterr().err and not opened
+
+
+def test_a_folders_name_is_printed_whole_whatever_the_systems_encoding(tmp_path):
+    command = [sys.executable, "-m", "companion", "lab", str(tmp_path / "課程"), "--copy-only"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    assert "課程" in done.stdout.decode("utf-8")

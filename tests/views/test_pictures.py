@@ -8,7 +8,7 @@ from PIL import Image, ImageChops
 
 from companion import SetupError, Stop
 from companion.views import diagram, plot_counts, plot_lines, plot_rates, plot_tokens
-from companion.views.diagrams import DIAGRAMS
+from companion.views.diagrams import diagram_names
 from tests.views.helpers import marker_run
 
 
@@ -18,7 +18,7 @@ def ink(picture):
     return image, ImageChops.invert(image).getbbox()
 
 
-@pytest.mark.parametrize("name", DIAGRAMS)
+@pytest.mark.parametrize("name", diagram_names())
 def test_a_diagram_is_small_described_and_inside_its_margins(name):
     picture = diagram(name)
     image, (left, top, right, bottom) = ink(picture)
