@@ -1,7 +1,6 @@
 """Text from a model or a tool, made safe to store and to print."""
 
 import re
-import sys
 
 HIDDEN = "[key hidden]"
 SHORTEST_KEY = 8  # Anything shorter is a placeholder such as "ollama", and may be an ordinary word.
@@ -38,6 +37,4 @@ def count(number: int, noun: str) -> str:
 
 
 def say(text: str, end: str = "\n") -> None:
-    """Print at once, also to a Windows pipe that cannot encode every character."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    print(printable(text).encode(encoding, "replace").decode(encoding), end=end, flush=True)
+    print(printable(text), end=end, flush=True)
