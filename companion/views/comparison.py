@@ -9,7 +9,7 @@ from companion.errors import SetupError
 from companion.text import count
 from companion.views.cards import unframed
 from companion.views.markup import BLUE, GREY, Card, columns, folded, frame, inline, note, row, shortened, text
-from companion.views.panel import Panel, Screen, button, chooser, on_change, side_by_side, stack
+from companion.views.panel import Panel, Screen, button, chooser, in_columns, on_change, side_by_side, stack
 from companion.views.trace import ending_html, turns_html
 
 MOST_THINGS = 12
@@ -21,11 +21,14 @@ def compare(things: Mapping[Any, Any], explanation: str | None = None) -> Panel:
         raise SetupError(f'compare() takes a dict of 2 to {MOST_THINGS} things, such as {{"before": a, "after": b}}.')
     labels = [str(label) for label in things]
     cards = [_column(str(label), thing) for label, thing in things.items()]
-    left, right = chooser("Left", labels), chooser("Right", labels, start=1)
-    pair = Screen()
-    on_change(lambda: pair.show(columns(cards[left.value].html, cards[right.value].html)), left, right)
-    left.layout.width = right.layout.width = "49%"
-    live = [side_by_side(left, right), pair.widget] if len(cards) > 2 else [pair.widget]
+
+    def side(name: str, start: int) -> list[Any]:
+        """Each side has its own screen, so that changing one leaves the other's folds open."""
+        choice, screen = chooser(name, labels, start), Screen()
+        on_change(lambda: screen.show(cards[choice.value].html), choice)
+        return [choice, screen.widget] if len(cards) > 2 else [screen.widget]
+
+    live = [in_columns(side("Compare", 0), side("with", 1))]
     static = [columns(*(card.html for card in cards[at : at + 2])) for at in range(0, len(cards), 2)]
 
     if explanation:

@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 BLUE, GREEN, AMBER, RED, GREY = "#3b82d6", "#2e9e6b", "#d08a1d", "#d9534f", "#8a8f98"
 TINT, LINE = "rgba(128,128,128,0.12)", "rgba(128,128,128,0.4)"
+COLUMN = "24em"
+"""The narrowest that a column gets before it moves below its neighbour."""
 LONGEST_SHOWN = 6_000
 """Characters of one text in a card. The plain form, `print(run)`, always has all of it."""
 
@@ -72,13 +74,19 @@ def note(content: str) -> str:
     return f'<div style="margin:4px 0;font-size:0.9em;opacity:0.8">{inline(content)}</div>'
 
 
+def invitation(to_do: str) -> str:
+    """What a widget's static form cannot do. A slide leaves the line out, since nobody can run a cell there."""
+    return f'<div class="notebook-only">{note(f"Run the lesson as far as this cell to {to_do}.")}</div>'
+
+
 def folded(summary: str, html: str) -> str:
     return f'<details style="margin:4px 0"><summary style="cursor:pointer">{inline(summary)}</summary>{html}</details>'
 
 
 def columns(*parts: str) -> str:
-    cells = (f'<div style="width:{100 // len(parts) - 1}%;min-width:0">{part}</div>' for part in parts)
-    return f'<div style="display:flex;justify-content:space-between">{"".join(cells)}</div>'
+    """Side by side where there is room, and one below the other where there is not."""
+    cells = (f'<div style="width:{COLUMN};flex-grow:1;min-width:0">{part}</div>' for part in parts)
+    return f'<div style="display:flex;flex-wrap:wrap;column-gap:16px">{"".join(cells)}</div>'
 
 
 def both_ends(items: Sequence[T], each_end: int, draw: Callable[[T], str], advice: str) -> str:

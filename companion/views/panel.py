@@ -9,7 +9,7 @@ import ipywidgets as widgets
 from companion.agent.run import Run
 from companion.errors import SetupError
 from companion.text import clean, one_line
-from companion.views.markup import LINE, Card
+from companion.views.markup import COLUMN, LINE, Card
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -34,11 +34,17 @@ def side_by_side(*children: Any) -> Any:
     return widgets.HBox(children, layout={"flex_flow": "row wrap", "align_items": "center"})
 
 
+def in_columns(*parts: list[Any]) -> Any:
+    """A column for each list of widgets, to match `markup.columns`."""
+    boxes = [widgets.VBox(part, layout={"flex": f"1 1 {COLUMN}", "min_width": "0"}) for part in parts]
+    return widgets.HBox(boxes, layout={"flex_flow": "row wrap", "grid_gap": "0 16px"})
+
+
 class Screen:
     """A place for HTML that changes. Anyone's text goes here and never in a label, where it would be typeset."""
 
     def __init__(self, html: str = "") -> None:
-        self.widget = widgets.HTML()
+        self.widget = widgets.HTML(layout={"min_width": "0"})
         self.show(html)
 
     def show(self, html: str) -> None:

@@ -1,14 +1,17 @@
 """The loop player: any run, one phase at a time, beside the messages that were sent."""
 
+from typing import Any
+
 import ipywidgets as widgets
 
 from companion.agent.run import Run, Step
 from companion.text import count, one_line
 from companion.views.cards import messages_html
-from companion.views.markup import BLUE, LINE, band, folded, frame, inline, note, row
+from companion.views.markup import BLUE, LINE, band, columns, folded, frame, inline, invitation, note, row
 from companion.views.panel import Panel, Screen, button, on_change, require_run, side_by_side, stack
 from companion.views.tables import table
 from companion.views.trace import call_html, ending_html, reply_html, result_html
+from companion.wire import Json
 
 PHASES = ("perceive", "think", "act", "observe")
 MILLISECONDS_A_PHASE = 1400
@@ -24,37 +27,52 @@ def play(run: Run) -> Panel:
         return Panel(frame(ending), f"Loop player: no turns. {run.reason}", stack(Screen(ending).widget))
 
     last = len(run.steps) * len(PHASES) - 1
-    timer = widgets.Play(min=0, max=last, interval=MILLISECONDS_A_PHASE, show_repeat=False)
     position = widgets.IntSlider(min=0, max=last, description="Position", readout=False)
-    widgets.jslink((timer, "value"), (position, "value"))
     screen = Screen()
     on_change(lambda: screen.show(_scene(run, position.value)), position)
 
     def move(by: int) -> None:
         position.value += by  # A slider keeps its value within its ends.
 
-    controls = side_by_side(timer, button("Back", lambda: move(-1)), button("Next", lambda: move(1)), position)
+    controls = side_by_side(
+        *_play_button(position), button("Back", lambda: move(-1)), button("Next", lambda: move(1)), position
+    )
     summary = table(_summary(run, step) for step in run.steps[:TURNS_IN_SUMMARY])
     shown = "every turn" if len(run.steps) <= TURNS_IN_SUMMARY else f"the first {TURNS_IN_SUMMARY} turns"
     still = _scene(run, min(len(run.steps) - 1, 1) * len(PHASES) + PHASES.index("think"))
     return Panel(
-        frame(
-            note("Loop player. Run this cell to play every turn."), still, folded(f"See {shown} in brief", summary.html)
-        ),
+        frame(invitation("play every turn"), still, folded(f"See {shown} in brief", summary.html)),
         f"Loop player: {shown} in brief\n{summary.plain}\nStop: {run.stop} | {run.summary}",
         stack(controls, screen.widget),
     )
+
+
+def _play_button(position: Any) -> list[Any]:
+    """The browser keeps the time. Its timer's own buttons have no names, so one with a name works it."""
+    timer = widgets.Play(min=0, max=position.max, interval=MILLISECONDS_A_PHASE, show_repeat=False)
+    widgets.jslink((timer, "value"), (position, "value"))
+    if not timer.has_trait("playing"):  # In ipywidgets 7, which Colab has, only those buttons can start it.
+        return [timer]
+
+    def play_or_pause() -> None:
+        if not timer.playing and position.value == position.max:
+            position.value = 0
+        timer.playing = not timer.playing
+
+    control = button("Play", play_or_pause)
+    widgets.dlink((timer, "playing"), (control, "description"), lambda playing: "Pause" if playing else "Play")
+    timer.layout.display = "none"
+    return [control, timer]
 
 
 def _scene(run: Run, position: int) -> str:
     turn, phase = divmod(position, len(PHASES))
     step = run.steps[turn]
     caption, detail = _happening(run, step, PHASES[phase])
-    return (
-        band(f"Turn {step.turn} of {len(run.steps)}: {PHASES[phase]}", f"{step.source}, {step.usage}")
-        + '<div style="display:flex;justify-content:space-between">'
-        + f'<div style="width:43%">{_cycle(PHASES[phase])}<b>{inline(caption)}</b>{_scrolling(detail, "17em")}</div>'
-        + f'<div style="width:55%">{_request(run, step)}</div></div>'
+    title = band(f"Turn {step.turn} of {len(run.steps)}: {PHASES[phase]}", f"{step.source}, {step.usage}")
+    return title + columns(
+        f"{_cycle(PHASES[phase])}<b>{inline(caption)}</b>{_scrolling(detail, '17em')}",
+        _history(run, turn) if PHASES[phase] == "observe" else _request(run, step),
     )
 
 
@@ -106,13 +124,22 @@ def _sent_before(run: Run, step: Step) -> int:
 
 
 def _request(run: Run, step: Step) -> str:
-    before = _sent_before(run, step)
-    old = note(f"Sent again: {count(before, 'message')}") + messages_html(run.messages[:before]) if before else ""
-    new = (
-        f'<div style="padding:4px 8px;border-radius:6px;background-color:{_GLOW}">'
-        f"<b>New in this turn</b>{messages_html(run.messages[before : step.sent])}</div>"
+    return _messages(
+        "The request", run.messages[: step.sent], _sent_before(run, step), "Sent again", "New in this turn"
     )
-    heading = f'<div style="margin:6px 0 2px"><b>The request: {count(step.sent, "message")}</b></div>'
+
+
+def _history(run: Run, at: int) -> str:
+    """The record as this turn leaves it."""
+    end = run.steps[at + 1].sent if at + 1 < len(run.steps) else None
+    return _messages("The history", run.messages[:end], run.steps[at].sent, "Already there", "Just added")
+
+
+def _messages(title: str, messages: list[Json], known: int, old_label: str, new_label: str) -> str:
+    old = note(f"{old_label}: {count(known, 'message')}") + messages_html(messages[:known]) if known else ""
+    glow = f"padding:4px 8px;border-radius:6px;background-color:{_GLOW}"
+    new = f'<div style="{glow}"><b>{new_label}</b>{messages_html(messages[known:])}</div>' if messages[known:] else ""
+    heading = f'<div style="margin:6px 0 2px"><b>{title}: {count(len(messages), "message")}</b></div>'
     return heading + _scrolling(f'<div style="padding:0 8px">{old}</div>{new}', "26em", from_the_end=True)
 
 

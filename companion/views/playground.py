@@ -1,10 +1,12 @@
 """The parser playground: one reply, read by a naive split and by `extract_final_answer`."""
 
+from functools import partial
+
 import ipywidgets as widgets
 
 from companion.agent.parsing import extract_final_answer
-from companion.views.markup import AMBER, BLUE, GREEN, GREY, band, columns, frame, note, row
-from companion.views.panel import Panel, Screen, chooser, on_change, stack
+from companion.views.markup import AMBER, BLUE, GREEN, GREY, band, columns, frame, invitation, note, row
+from companion.views.panel import Panel, Screen, button, on_change, side_by_side, stack
 from companion.views.tables import table
 
 LONGEST_REPLY = 100_000
@@ -27,10 +29,9 @@ def parser_playground() -> Panel:
     """Type any reply, and see what each parser makes of it."""
     title = "Parser playground"
     origin = "The examples are scripted, not from a model."
-    example = chooser("Example", list(EXAMPLES))
-    reply = widgets.Textarea(description="Reply", rows=4, layout={"width": "98%"})
+    reply = widgets.Textarea(EXAMPLES["Bold"], description="Reply", rows=4, layout={"width": "98%"})
     result = Screen()
-    on_change(lambda: setattr(reply, "value", list(EXAMPLES.values())[example.value]), example)
+    choices = [button(name, partial(setattr, reply, "value", said)) for name, said in EXAMPLES.items()]
     on_change(lambda: result.show(_readings(reply.value)), reply)
     heading = Screen(band(title, f"Pick an example, or type any reply. {origin}"))
 
@@ -43,9 +44,9 @@ def parser_playground() -> Panel:
         for said in EXAMPLES.values()
     )
     return Panel(
-        frame(band(title, f"Run this cell to type your own reply. {origin}"), examples.html),
+        frame(band(title, origin), invitation("type your own reply"), examples.html),
         f"{title}. {origin}\n{examples.plain}",
-        stack(heading.widget, example, reply, result.widget),
+        stack(heading.widget, side_by_side(*choices), reply, result.widget),
     )
 
 

@@ -32,6 +32,14 @@ def test_the_player_shows_the_messages_of_that_turn_and_marks_the_new_ones():
     assert new == "assistantseconduserContinue."
 
 
+def test_the_history_grows_at_observe():
+    panel = play(marker_run(["first", "FINAL_ANSWER: done"]))
+    control(panel, "Position").value = 2
+    assert "The request: 2 messages" in seen(panel)
+    control(panel, "Next").click()
+    assert "The history: 4 messages" in seen(panel) and seen(panel).endswith("Just addedassistantfirstuserContinue.")
+
+
 def test_the_player_takes_a_run_that_was_cut_off_or_never_began():
     panel = play(marker_run([{"content": "FINAL_ANSWER: 1", "finish_reason": "length"}]))
     control(panel, "Position").value = 3
@@ -90,12 +98,14 @@ def test_the_guard_lab_keeps_the_origin_of_the_replies():
 def test_the_playground_reads_an_example_and_what_is_typed():
     panel = parser_playground()
     assert "scripted" in seen(panel) and "'** 13.05'" in seen(panel) and "They disagree." in seen(panel)
-    control(panel, "Example").label = "Just as asked"
+    control(panel, "Just as asked").click()
     assert seen(panel).count("returns'13.05'") == 2 and "They agree." in seen(panel)
     control(panel, "Reply").value = ""
     assert seen(panel).count("returnsNone") == 2
     control(panel, "Reply").value = "x" * 1_000_000
     assert "up to 100,000 characters" in seen(panel)
+    control(panel, "Just as asked").click()
+    assert "They agree." in seen(panel)
 
 
 def say(panel, reply):
@@ -142,7 +152,7 @@ def test_compare_chooses_two_of_many_and_explains_only_when_asked():
     response = client.chat.completions.create(model=model, messages=[{"role": "user", "content": "Hi"}])
     panel = compare({"run": tool_run(), "response": response, 0.5: "Some text"}, explanation="The secret.")
     assert "It said hello" in seen(panel) and "A raw reply" in seen(panel) and "Some text" not in seen(panel)
-    control(panel, "Left").value = 2
+    control(panel, "Compare").value = 2
     assert "Some text" in seen(panel) and "It said hello" not in seen(panel)
     assert all(part in repr(panel) and part in panel.html for part in ("It said hello", "A raw reply", "Some text"))
     assert "secret" not in seen(panel) + repr(panel) + panel.html.rpartition("<details")[0]
