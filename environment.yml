@@ -12,4 +12,4 @@ dependencies:
   - pip
   - pip:
       - --constraint constraints.txt
-      - .[test]
+      - .[local,test]

@@ -1,6 +1,6 @@
 """Open the course. The first run installs what it needs into .venv-course, beside this file.
 
-python start.py           open lesson 00 in JupyterLab, in your own copy of the lessons
+python start.py           open your own copy of the lessons in JupyterLab
 python start.py test      run the tests; further words go to pytest
 python start.py doctor    or any other `companion` command: lab, check, record, colab, slides
 """
@@ -14,6 +14,7 @@ if sys.version_info < (3, 11):
         "Install a newer one from https://www.python.org/downloads/ and run this again." % sys.version_info[:2]
     )
 
+import argparse
 import hashlib
 import os
 import sqlite3
@@ -50,7 +51,7 @@ def install():
     venv.create(ENV, clear=True, symlinks=os.name != "nt", with_pip=own_pip)
     pip = [PYTHON, "-m", "pip"] if own_pip else [sys.executable, "-m", "pip", "--python", PYTHON]
     options = ["--disable-pip-version-check", "--no-compile", "--constraint", "constraints.txt"]
-    subprocess.run(pip + ["install"] + options + ["--editable", ".[test]"], cwd=COURSE, check=True)
+    subprocess.run(pip + ["install"] + options + ["--editable", ".[local,test]"], cwd=COURSE, check=True)
     # Python 3.11 on Windows misreads accents in a .pth file. A relative path has none.
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(ENV)}))
     for link in packages.glob("*first_agent_companion.pth"):
@@ -67,10 +68,18 @@ def install_alone():
 
 
 def run(words, folder=None):
-    child = subprocess.Popen([PYTHON, "-m"] + words, cwd=folder)
+    # With -P, nothing is imported from the current folder, which may hold a student's openai.py.
+    child = subprocess.Popen([PYTHON, "-P", "-m"] + words, cwd=folder)
     while True:
         with suppress(KeyboardInterrupt):  # Ctrl+C reaches the child too, which may want to ask or to save.
             return child.wait()
+
+
+def names_a_folder(lab_words):
+    parser = argparse.ArgumentParser(add_help=False)
+    parser.add_argument("--port", nargs="?")
+    parser.add_argument("folder", nargs="?")
+    return parser.parse_known_args(lab_words)[0].folder is not None
 
 
 def main(words):
@@ -96,7 +105,9 @@ def main(words):
     if words[:1] == ["test"]:
         return run(["pytest", "--numprocesses=auto", "--maxprocesses=4"] + words[1:], COURSE)
     if not words or words[0].startswith("-"):
-        return run(["companion", "lab"] + words, COURSE)
+        words = ["lab"] + words
+    if words[0] == "lab" and not names_a_folder(words[1:]):  # The one my-lessons, wherever this is run from.
+        return run(["companion"] + words, COURSE)
     return run(["companion"] + words)
 
 

@@ -1,5 +1,6 @@
 """The companion module of Your First Agent. Start reading at `companion/agent/loop.py`."""
 
+from companion import safe_path  # noqa: F401
 from companion.agent.agents import run_agent, run_react_agent, run_structured_agent, run_tool_agent
 from companion.agent.parsing import extract_final_answer
 from companion.agent.prompts import REACT_PROMPT, STRUCTURED_PROMPT, SYSTEM_PROMPT, TOOL_PROMPT

@@ -39,7 +39,8 @@ def _install_from(course: ZipFile, scratch: Path) -> str | None:
     project = min(projects, key=lambda path: len(path.parts))
     if not (project / "pyproject.toml").exists():
         return "This ZIP holds only a part of the course. Run this cell again and choose a ZIP of the whole folder."
-    needs = tomllib.loads((project / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    declared = tomllib.loads((project / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    needs = declared["dependencies"] + declared["optional-dependencies"]["local"]
     present = installed_versions()
     pins = scratch / "present.txt"
     pins.write_text("".join(f"{name}=={version}\n" for name, version in present.items()), encoding="utf-8")
@@ -58,7 +59,7 @@ def missing_from(present: dict[str, str], needs: list[str]) -> list[str]:
     missing = []
     for need in map(Requirement, needs):
         name = canonicalize_name(need.name)
-        if name in NOT_IN_COLAB:
+        if name in NOT_IN_COLAB or (need.marker and not need.marker.evaluate()):
             continue
         if name not in present:
             missing.append(str(need))
@@ -68,7 +69,7 @@ def missing_from(present: dict[str, str], needs: list[str]) -> list[str]:
 
 
 def _pip(*words: str) -> str | None:
-    command = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *words]
+    command = [sys.executable, "-P", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *words]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode == 0:
         return None

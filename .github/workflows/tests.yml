@@ -20,6 +20,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          fetch-depth: 0 # The upgrade tests start from a released commit.
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:

@@ -1,7 +1,9 @@
 """`companion colab`: editions of the lessons that need nothing beside them."""
 
 import base64
+import hashlib
 import io
+import json
 import lzma
 import posixpath
 import re
@@ -11,7 +13,7 @@ from pathlib import Path
 from urllib.parse import quote
 from zipfile import ZipFile, ZipInfo
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, reads, writes
 from nbformat.v4 import new_code_cell, new_markdown_cell, upgrade
 
 from companion.cli import exports
@@ -20,11 +22,11 @@ from companion.cli.notebooks import LESSONS, PACKAGE, for_reading, read_notebook
 from companion.cli.recording_sets import recordings_for
 from companion.errors import SetupError
 from companion.models.recordings import SHIPPED, Recordings
-from companion.text import say
+from companion.text import count, say
 
 MARK = "companion_colab_edition"
 COLAB = "https://colab.research.google.com"
-NOT_PACKED = {"__pycache__", "deck", "lessons", "pyproject.toml", "recordings"}
+NOT_PACKED = {"__pycache__", "deck", "lessons", "manual", "pyproject.toml", "recordings"}
 
 PACKED_SETUP = """\
 # @title Set-up: run it and move on. It installs the course, which is packed inside this cell.
@@ -118,7 +120,11 @@ def run(args: Namespace) -> int:
             return repository.page(f"{COLAB}/github", posixpath.normpath(f"{place}/{link}"))
         return repository.page("https://github.com", posixpath.normpath(f"notebooks/{link}"))
 
+    edited = [target for target in targets if target.exists() and not is_as_written(read_notebook(target))]
     for number, (target, lesson) in enumerate(targets.items(), 1):
+        if target in edited:
+            say(f"[{number}/{len(targets)}] {target} may hold your own changes, so it is left alone.")
+            continue
         notebook = read_notebook(lesson)
         exports.relink(notebook, address_of)
         write_notebook(edition(notebook, setups[recordings[lesson]], badge=address_of(target.name)), target)
@@ -127,13 +133,25 @@ def run(args: Namespace) -> int:
         say(f"The badges work once these files are in {place}/ on the branch {repository.branch or 'main'}.")
     else:
         say("In Colab, choose File > Upload notebook, then Runtime > Run all.")
-    return 0
+    if edited:
+        say(
+            f"{count(len(edited), 'edition')} not written. To get a new one, rename or delete yours and run this again."
+        )
+    return 1 if edited else 0
+
+
+def fingerprint(notebook: NotebookNode) -> str:
+    metadata = {name: value for name, value in notebook.metadata.items() if name != MARK}
+    return hashlib.sha256(json.dumps([notebook.cells, metadata], sort_keys=True).encode()).hexdigest()
+
+
+def is_as_written(notebook: NotebookNode) -> bool:
+    return bool(notebook.metadata.get(MARK) == fingerprint(notebook))
 
 
 def edition(notebook: NotebookNode, setup: str, badge: str | None) -> NotebookNode:
     """The lesson with `setup` as its first code cell."""
     notebook = for_reading(upgrade(notebook))
-    notebook.metadata[MARK] = True
     cells = [cell for cell in notebook.cells if not exports.is_setup(cell) and cell.get("id") != "colab-badge"]
     folded = {"tags": ["setup"], "cellView": "form", "jupyter": {"source_hidden": True}}
     first_code = next((index for index, cell in enumerate(cells) if cell.cell_type == "code"), len(cells))
@@ -142,6 +160,7 @@ def edition(notebook: NotebookNode, setup: str, badge: str | None) -> NotebookNo
         image = f"![Open in Colab]({COLAB}/assets/colab-badge.svg)"
         cells.insert(0, new_markdown_cell(f"[{image}]({badge})", id="colab-badge"))
     notebook.cells = cells
+    notebook.metadata[MARK] = fingerprint(reads(writes(notebook), 4))  # As it will be read: saving drops some fields.
     return notebook
 
 
@@ -159,6 +178,7 @@ def packed_course(recordings: Path) -> str:
     files = {
         "pyproject.toml": (LESSONS.parent / "pyproject.toml").read_bytes(),
         "README.md": b"",
+        "docs/.keep": b"",
         "notebooks/.keep": b"",
     }
     for path in sorted(PACKAGE.rglob("*")):

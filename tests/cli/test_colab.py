@@ -137,6 +137,33 @@ def test_it_replaces_its_own_editions_but_never_a_lesson(tmp_path, capsys):
     assert "left alone" in capsys.readouterr().err and (tmp_path / "mine" / "a.ipynb").read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda edition: edition.cells.append(new_markdown_cell("Due on Friday.")),
+        lambda edition: edition.cells[-1].update(source="import companion  # Mine."),
+        lambda edition: edition.cells[-1].outputs.append(nbformat.v4.new_output("stream", text="A live reply")),
+        lambda edition: edition.metadata.update(accelerator="GPU"),
+        lambda edition: edition.metadata.update(companion_colab_edition=True),  # An old one, which cannot tell.
+    ],
+)
+def test_an_edited_edition_is_kept_and_the_others_are_written(tmp_path, capsys, edit):
+    edition, _ = export(tmp_path / "out", "mine", "--repo", GITHUB)
+    edit(edition)
+    write_notebook(edition, mine := tmp_path / "out" / "a.ipynb")
+    before = mine.read_bytes()
+    assert main(["colab", "out", "mine", "--repo", f"{GITHUB}@spring"]) == 1
+    assert "a.ipynb may hold your own changes" in capsys.readouterr().out and mine.read_bytes() == before
+    assert b"spring" in (tmp_path / "out" / "b.ipynb").read_bytes()
+
+
+def test_an_edition_of_a_real_lesson_is_still_replaced_after_git_changed_its_line_ends(tmp_path):
+    export(tmp_path / "out", "03", "--repo", GITHUB)
+    [path] = notebooks_in(tmp_path / "out")
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    export(tmp_path / "out", "03", "--repo", f"{GITHUB}@spring")
+
+
 @pytest.mark.parametrize("command", ["colab", "slides"])
 @pytest.mark.parametrize(
     ("words", "cause"),
@@ -154,7 +181,7 @@ def test_a_bad_path_is_named(tmp_path, capsys, command, words, cause):
 
 
 def test_the_installer_asks_only_for_what_is_missing_and_never_for_an_upgrade(capsys):
-    needs = ["jupyterlab>=4", "OpenAI>=2", "python_dotenv>=1.2", "rapidfuzz>=3"]
+    needs = ["jupyterlab>=4", "OpenAI>=2", "python_dotenv>=1.2", "rapidfuzz>=3", "other; os_name == 'none'"]
     assert colab_setup.missing_from({"openai": "2.54", "python-dotenv": "1.1"}, needs) == ["rapidfuzz>=3"]
     assert "1.1 is here, and is left as it is" in capsys.readouterr().out
 

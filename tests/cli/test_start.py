@@ -8,10 +8,12 @@ import subprocess
 import sys
 import tomllib
 from contextlib import closing
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from companion.cli import COMMANDS, main
 
@@ -70,9 +72,75 @@ def test_each_dependency_has_a_tested_version_and_nothing_else_is_in_the_constra
     lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
     pins = [Requirement(line) for line in lines if not line.startswith("#")]
     assert all(str(pin.specifier).startswith("==") and not pin.url for pin in pins)
-    for need in map(Requirement, project["dependencies"] + project["optional-dependencies"]["test"]):
+    extras = project["optional-dependencies"]
+    for need in map(Requirement, project["dependencies"] + extras["local"] + extras["test"]):
         versions = [str(pin.specifier).removeprefix("==") for pin in pins if pin.name == need.name]
-        assert versions and all(version in need.specifier for version in versions), need
+        assert versions and (any if need.marker else all)(version in need.specifier for version in versions), need
+
+
+def test_every_package_that_the_source_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    declared = {Requirement(need).name for need in project["dependencies"] + extras["local"] + extras["test"]}
+    nodes = [node for path in (ROOT / "companion").rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+    not_ours_to_install = {"companion", "google", "httpx2", *sys.stdlib_module_names}  # httpx2 is for mypy alone.
+    sources = packages_distributions()
+    for module in {name.partition(".")[0] for name in modules} - not_ours_to_install:
+        assert declared & set(map(canonicalize_name, sources.get(module, [module]))), module
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "version", "has_wheel"),
+    [
+        ("linux", "x86_64", "#1 SMP", True),
+        ("linux", "armv7l", "#1 SMP", False),
+        ("win32", "AMD64", "10.0.26100", True),
+        ("win32", "ARM64", "10.0.26100", False),
+        ("darwin", "arm64", "Darwin Kernel Version 24.1.0", True),
+        ("darwin", "x86_64", "Darwin Kernel Version 21.6.0", False),
+    ],
+)
+def test_the_engine_is_asked_for_only_where_it_has_a_wheel(system, machine, version, has_wheel):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    engines = [need for need in map(Requirement, project["optional-dependencies"]["local"]) if need.name == "xllamacpp"]
+    computer = {"sys_platform": system, "platform_machine": machine, "platform_version": version}
+    assert any(need.marker.evaluate(computer) for need in engines) == has_wheel
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """start.py's `main` for a course that is installed in this Python, called from another folder."""
+    for folder in ("course", "elsewhere"):
+        (tmp_path / folder).mkdir()
+    main = start_in(tmp_path / "course")["main"]
+    main.__globals__.update(PYTHON=sys.executable, SETTINGS=[], is_installed=lambda: True)
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    return main
+
+
+@pytest.mark.parametrize(
+    ("words", "folder"),
+    [
+        (["--copy-only"], "course/my-lessons"),
+        (["lab", "--port", "8899", "--copy-only"], "course/my-lessons"),
+        (["lab", "--copy-only", "mine"], "elsewhere/mine"),
+    ],
+)
+def test_the_lessons_are_beside_start_py_unless_a_folder_is_named(tmp_path, installed, words, folder):
+    assert installed(words) == 0
+    assert [path.parent for path in tmp_path.glob("*/*/00_*.ipynb")] == [tmp_path / folder]
+
+
+@pytest.mark.parametrize("way", ["start.py", "python -m"])
+def test_a_command_imports_nothing_from_the_current_folder(installed, way):
+    for module in ("openai", "json", "nbformat", *["companion"] * (way == "start.py")):
+        Path(f"{module}.py").write_text("raise SystemExit(99)", encoding="utf-8")
+    words = ["check", "--help"]
+    assert (
+        installed(words) if way == "start.py" else subprocess.call([sys.executable, "-m", "companion", *words])
+    ) == 0
 
 
 @pytest.mark.parametrize("command", COMMANDS)
