@@ -12,6 +12,7 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 from companion.errors import SetupError
+from companion.files import write_whole
 
 PACKAGE = Path(__file__).parent.parent
 LESSONS = PACKAGE / "lessons" if (PACKAGE / "lessons").is_dir() else PACKAGE.parent / "notebooks"
@@ -84,13 +85,6 @@ def read_notebook(path: Path) -> NotebookNode:
 
 def write_notebook(notebook: NotebookNode, path: Path) -> None:
     write_whole(path, nbformat.writes(notebook) + "\n")
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Replace the file in one step, so that an interrupt leaves the old one whole."""
-    draft = path.with_name(f".{path.name}.tmp")
-    draft.write_text(text, encoding="utf-8", newline="\n")
-    draft.replace(path)
 
 
 def notebook_client(notebook: NotebookNode, folder: Path, **options: Any) -> NotebookClient:

@@ -14,13 +14,13 @@ from companion.cli.changes import changed_outputs
 from companion.cli.folders import make_folder
 from companion.cli.kernel import KernelLost, run_cell, running
 from companion.cli.notebooks import LESSONS, PACKAGE, choose_lessons, for_reading, read_notebook, write_notebook
-from companion.cli.recording_sets import ReplayLog, lessons_left_out, recordings_for, refuse_to_mix, unused_recordings
+from companion.cli.recording_sets import lessons_left_out, unused_recordings
 from companion.errors import CompanionError, ProviderError, SetupError
 from companion.models.connect import live_client
 from companion.models.keys import replay_only, stored_key
-from companion.models.live import RETRYING
 from companion.models.providers import PROVIDERS
-from companion.models.recordings import SHIPPED, Recordings
+from companion.models.recordings import SHIPPED, Recordings, recordings_for
+from companion.models.replay_log import ReplayLog
 from companion.text import clean, count, say
 
 REPLAY_SECONDS = 300
@@ -125,7 +125,7 @@ def _refuse_installed(path: Path) -> None:
 
 def _refuse_unsafe_prune(folder: Path, sources: list[Path], recordings: Recordings) -> None:
     """A set can be pruned only when every notebook that uses it is known, and is about to run."""
-    owner = LESSONS.resolve() if recordings.folder == SHIPPED.resolve() else None
+    owner = LESSONS.resolve() if recordings.folder == SHIPPED else None
     if folder != owner and recordings.folder != (folder / "recordings").resolve():
         raise SetupError(f"Notebooks outside {folder} may need the recordings in {recordings.folder}. Drop --prune.")
     if others := lessons_left_out(folder, sources):
@@ -148,7 +148,7 @@ def _live_settings(args: argparse.Namespace, recordings: Recordings) -> dict[str
     stored = stored_key("COMPANION_API_KEY") if is_unclaimed else None
     client, model, provider = live_client(args.provider, args.model, args.base_url, stored[0] if stored else None)
     client.close()
-    refuse_to_mix(recordings, model)
+    recordings.refuse_to_mix(model)
     say(f"Recording from {model} at {client.base_url.netloc.decode()} into {recordings.folder}")
     return {
         "COMPANION_RECORD": "1",
@@ -187,11 +187,11 @@ async def _run(
         log = Path(scratch, "replies.log")
         log.touch()
         async with running(notebook, path.parent, _environment(settings, log)) as client:
-            for index, cell in enumerate(notebook.cells):
+            for index in range(len(notebook.cells)):
                 progress.update()
                 task = asyncio.ensure_future(run_cell(client, index, None if live else REPLAY_SECONDS))
                 try:
-                    error = await _watch(task, cell, log, progress)
+                    error = await _watch(task, log, progress)
                 except KernelLost as lost:
                     error = str(lost)
                 finally:
@@ -204,19 +204,16 @@ async def _run(
         return ReplayLog.read(log)
 
 
-async def _watch(task: asyncio.Future[str], cell: NotebookNode, log_file: Path, progress: tqdm) -> str:
+async def _watch(task: asyncio.Future[str], log_file: Path, progress: tqdm) -> str:
     """Show the replies and waits of a running cell. A failed call ends the command, even if the cell catches it."""
-    saved_outputs, shown = cell.get("outputs", []), 0
+    shown = len(ReplayLog.read(log_file).waits)
     while True:
         await asyncio.wait([task], timeout=1)
         log = ReplayLog.read(log_file)
         progress.set_postfix_str(f"replies: {log}", refresh=not task.done())
-        outputs = [] if cell.get("outputs") is saved_outputs else cell.get("outputs", [])
-        printed = "".join(output.get("text", "") for output in outputs).split("\n")[:-1]
-        waits = [line for line in printed if RETRYING in line]
-        for line in waits[shown:]:
-            progress.write(line)
-        shown = len(waits)
+        for notice in log.waits[shown:]:
+            progress.write(notice)
+        shown = len(log.waits)
         if log.failure:
             raise ProviderError(log.failure)
         if task.done():

@@ -4,7 +4,7 @@ import os
 from functools import cache
 from urllib.parse import urlsplit
 
-from openai import OpenAI
+from openai import OpenAI, Timeout
 
 from companion.errors import SetupError
 from companion.models.fuse import MAX_CALLS, MAX_SPEND, MAX_TOKENS, Fuse
@@ -17,6 +17,9 @@ from companion.models.transport import http, make_client
 from companion.text import say
 from companion.usage import LOCAL_HOSTS, Price, published_price
 from companion.wire import as_object, objects_in
+
+RECORDING_SECONDS = 3600
+"""For one call. Nobody is watching, and a shared server may keep a request in its queue for long."""
 
 
 def connect(
@@ -56,7 +59,11 @@ def recorded_client(may_record: bool = True) -> tuple[OpenAI, str]:
     recordings = Recordings.in_use()
     if replay_only() or not (may_record and setting("RECORD")):
         return make_client(ReplayTransport(recordings)), recordings.model()
+    if not setting("RECORDINGS"):  # Or the replies could go into the installed course.
+        raise SetupError("COMPANION_RECORD is set, so name the folder to record into, in COMPANION_RECORDINGS.")
     client, model, provider = live_client(setting("PROVIDER"), setting("MODEL"))
+    client.timeout = Timeout(RECORDING_SECONDS, connect=15)
+    recordings.refuse_to_mix(model)
     server = setting("SERVER_NAME") or (client.base_url.host if provider is COMPATIBLE else provider.name)
     return make_client(ReplayTransport(recordings, Source(client, model, provider.for_model(model), server))), model
 

@@ -13,6 +13,7 @@ from companion.errors import ProviderError
 from companion.models.failures import Failure, refused, unreachable
 from companion.models.fuse import Fuse
 from companion.models.providers import Provider
+from companion.models.replay_log import log
 from companion.models.transport import SAMPLE_HEADER, http
 from companion.text import clean, safe_so_far, say
 from companion.usage import LOCAL_HOSTS, measure
@@ -22,8 +23,6 @@ RETRY_WAITS = (1, 2, 4)
 RATE_LIMIT_WAITS = (5, 20, 40)
 """Rate limits are mostly by the minute, so these add up to more than one."""
 LONGEST_WAIT = 90
-RETRYING = "then trying again"
-"""`companion record` finds the waits among a cell's output by these words."""
 
 
 class LiveTransport(http.BaseTransport):
@@ -66,7 +65,8 @@ class LiveTransport(http.BaseTransport):
             if wait > LONGEST_WAIT or time.monotonic() + wait > give_up_at:
                 raise outcome.error
             retries += 1
-            say(f"{outcome.passes}. Waiting {wait:g} s, {RETRYING} ({retries} of {len(RETRY_WAITS)}).")
+            say(notice := f"{outcome.passes}. Waiting {wait:g} s, then trying again ({retries} of {len(RETRY_WAITS)}).")
+            log("waiting", notice)
             time.sleep(wait)
         return outcome
 

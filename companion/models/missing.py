@@ -1,12 +1,13 @@
 """The message for a request that has no recording: how it differs from the nearest one that has."""
 
+import json
 from contextlib import suppress
 from os.path import commonprefix
 from typing import Any
 
 from companion.errors import RecordingError
 from companion.models.recordings import Recordings
-from companion.models.request_key import ChatRequest, canonical
+from companion.models.request_key import ChatRequest, canonical, tidy_lines
 from companion.text import count, printable
 from companion.wire import Json, text_of
 
@@ -17,8 +18,8 @@ GO_LIVE = (
 
 
 def explain_missing(request: ChatRequest, recordings: Recordings) -> str:
-    known = recordings.recorded_start(request)
-    nearest = _nearest(request, recordings, request.names[known - 1] if known else None)
+    known, start = recordings.recorded_start(request)
+    nearest = _nearest(request, recordings, start)
     told_before = [message.get("content") for message in request.messages[2:known]]
     if known and not nearest and request.messages[-1].get("content") in told_before:
         turns = sum(message["role"] == "assistant" for message in request.messages)
@@ -71,15 +72,22 @@ def _difference(ours: ChatRequest, theirs: ChatRequest) -> str:
             return _side_by_side(where, mine, recorded)
     for name in sorted(ours.settings.keys() | theirs.settings.keys()):
         mine_set, recorded_set = ours.settings.get(name, "(not set)"), theirs.settings.get(name, "(not set)")
-        if canonical(mine_set) != canonical(recorded_set):
+        if canonical({name: mine_set}) != canonical({name: recorded_set}):
             return _side_by_side(name, mine_set, recorded_set)
     return f"The nearest recording has {count(len(theirs.messages), 'message')}, and yours has {len(ours.messages)}."
 
 
 def _side_by_side(where: str, mine: Any, recorded: Any) -> str:
-    texts = [" ".join(value.split()) if isinstance(value, str) else canonical(value) for value in (mine, recorded)]
+    texts = [_shown(value) for value in (mine, recorded)]
     start = max(len(commonprefix(texts)) - 40, 0)
     yours, theirs = (
         ("..." if start else "") + text[start : start + 90] + ("..." if text[start + 90 :] else "") for text in texts
     )
     return f"The nearest recording differs in {where}:\n  yours:    {yours}\n  recorded: {theirs}"
+
+
+def _shown(value: Any) -> str:
+    """On one line, with its line breaks and tabs in sight, since they count."""
+    if isinstance(value, str):
+        return tidy_lines(value).replace("\n", "\\n").replace("\t", "\\t") or repr(value)
+    return json.dumps(value, ensure_ascii=False)

@@ -2,38 +2,50 @@
 
 import json
 import os
-import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from companion.errors import RecordingError
+from companion.errors import RecordingError, SetupError
+from companion.files import write_whole
 from companion.models.request_key import ChatRequest
 from companion.wire import Json, as_object, objects_in
 
-FORMAT = 1
-SHIPPED = Path(__file__).parent.parent / "recordings"
+FORMAT = 2
+SHIPPED = Path(__file__).resolve().parent.parent / "recordings"
 _SAMPLING = ("temperature", "top_p", "seed", "max_tokens", "max_completion_tokens", "reasoning_effort")
+
+
+class _Gone(RecordingError):
+    pass
 
 
 class Recordings:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._parts: dict[str, Json] = {}
 
     @classmethod
     def in_use(cls) -> "Recordings":
-        """COMPANION_RECORDINGS, or else a set of your own beside the notebook, or else the course's."""
-        if chosen := os.environ.get("COMPANION_RECORDINGS"):
-            return cls(Path(chosen).expanduser().absolute())
-        own = cls(Path("recordings").absolute())
-        return own if any(own.names()) else cls(SHIPPED)
+        chosen = os.environ.get("COMPANION_RECORDINGS")
+        return cls(Path(chosen).expanduser().resolve()) if chosen else recordings_for(Path.cwd())
 
     def names(self) -> Iterator[str]:
         return (path.name for path in self.folder.glob("[!.]*-" + "[0-9a-f]" * 16 + ".json"))
 
     def has(self, name: str) -> bool:
         return (self.folder / name).is_file()
+
+    def find(self, request: ChatRequest, length: int = 0) -> str | None:
+        """The recording of this very request, or of its first `length` messages."""
+        exact = request.names[length - 1]
+        if self.has(exact):
+            return exact
+        if self.has(old := request.format_1_names[length - 1]):
+            with suppress(_Gone):  # Without its start, there is no telling which request it answers.
+                return old if self.request(old).names[-1] == exact else None
+        return None
 
     def readable(self) -> Iterator[tuple[str, Json]]:
         """Every recording that opens. A damaged one is reported when a request needs it, and not before."""
@@ -54,6 +66,8 @@ class Recordings:
     def read(self, name: str) -> Json:
         try:
             recording = as_object(json.loads((self.folder / name).read_bytes()))
+        except FileNotFoundError:
+            raise _Gone(f"{name} is missing from {self.folder}. Restore it from a fresh copy.") from None
         except (OSError, ValueError, RecursionError) as error:
             raise self._damaged(name, "it cannot be read" if isinstance(error, OSError) else "it is not JSON") from None
         version = recording.get("format")
@@ -62,9 +76,16 @@ class Recordings:
                 f"The recording {name} is in format {version}, and this companion reads up to format {FORMAT}. "
                 "Install a newer version of the course."
             )
-        if version != FORMAT or not _is_whole(recording):
+        if version not in (1, FORMAT) or not _is_whole(recording):
             raise self._damaged(name, "a part of it is missing")
         return recording
+
+    def refuse_to_mix(self, model: str) -> None:
+        if any(self.names()) and (theirs := self.model()) != model:
+            raise SetupError(
+                f"The recordings in {self.folder} are from {theirs}, and a set is one model's. "
+                f"Record from {theirs}, or give {model} a new folder."
+            )
 
     def _damaged(self, name: str, why: str) -> RecordingError:
         return RecordingError(
@@ -74,25 +95,31 @@ class Recordings:
 
     def request(self, name: str) -> ChatRequest:
         """The whole request that a recording answers, put together from the ones that it continues."""
-        chain = {name: self.read(name)["request"]}
+        chain = {name: self._part(name)}
         while earlier := chain[name].get("continues"):
             if earlier in chain:
                 raise self._damaged(name, "it continues itself")
             name = earlier
-            chain[name] = self.read(name)["request"]
+            chain[name] = self._part(name)
         messages = [message for part in reversed(chain.values()) for message in part["messages"]]
         return ChatRequest(messages, as_object(chain[name].get("settings")))
 
-    def recorded_start(self, request: ChatRequest) -> int:
-        """How many of the request's first messages were a recorded request themselves."""
-        return next((n for n in range(len(request.messages) - 1, 0, -1) if self.has(request.names[n - 1])), 0)
+    def _part(self, name: str) -> Json:
+        if name not in self._parts:  # Or each turn of a conversation would read all the earlier files again.
+            self._parts[name] = self.read(name)["request"]
+        return self._parts[name]
+
+    def recorded_start(self, request: ChatRequest) -> tuple[int, str | None]:
+        """How many of the request's first messages were a recorded request themselves, and that one's name."""
+        starts = ((length, self.find(request, length)) for length in range(len(request.messages) - 1, 0, -1))
+        return next((start for start in starts if start[1]), (0, None))
 
     def save(self, request: ChatRequest, reply: Json, *, model: str, server: str, sent: Json) -> None:
         if self.has(request.names[-1]):
             return  # The same request was recorded meanwhile, and some run may already have used that reply.
         # Only the new messages are stored, so that a conversation takes linear space.
-        known = self.recorded_start(request)
-        start: Json = {"continues": request.names[known - 1]} if known else {"settings": request.settings}
+        known, earlier = self.recorded_start(request)
+        start: Json = {"continues": earlier} if earlier else {"settings": request.settings}
         recording = {
             "format": FORMAT,
             "model": model,
@@ -102,9 +129,14 @@ class Recordings:
             "reply": reply,
         }
         self.folder.mkdir(parents=True, exist_ok=True)
-        draft = self.folder / f".{uuid.uuid4().hex}.tmp"  # Renamed when whole, so an interrupt damages nothing.
-        draft.write_bytes(json.dumps(recording, indent=1, ensure_ascii=False).encode("utf-8", "replace") + b"\n")
-        draft.replace(self.folder / request.names[-1])
+        written = json.dumps(recording, indent=1, ensure_ascii=False) + "\n"
+        write_whole(self.folder / request.names[-1], written.encode("utf-8", "replace"))
+
+
+def recordings_for(folder: Path) -> Recordings:
+    """The set that a notebook in `folder` replays unless one is named: its own, or else the course's."""
+    own = Recordings((folder / "recordings").resolve())
+    return own if any(own.names()) else Recordings(SHIPPED)
 
 
 def _is_whole(recording: Json) -> bool:

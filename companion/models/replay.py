@@ -1,7 +1,6 @@
 """The transport that answers from recordings and, under `companion record`, makes the missing ones."""
 
 import json
-import os
 from dataclasses import dataclass
 
 from openai import OpenAI
@@ -10,10 +9,14 @@ from companion.errors import CompanionError, ProviderError, RecordingError
 from companion.models.missing import explain_missing
 from companion.models.providers import Provider
 from companion.models.recordings import Recordings
+from companion.models.replay_log import log
 from companion.models.request_key import ChatRequest
 from companion.models.transport import SAMPLE_HEADER, chat_request, http, respond
 from companion.text import clean
 from companion.wire import Json, as_object, error_text, first_choice
+
+_ENDINGS = {"stop", "end_turn", "eos", "stop_sequence", "tool_calls", "function_call", "tool_use"}
+_ENDINGS |= {"length", "max_tokens", "model_length", "content_filter", "refusal"}
 
 
 @dataclass
@@ -33,18 +36,19 @@ class ReplayTransport(http.BaseTransport):
     def handle_request(self, request: http.Request) -> http.Response:
         body = chat_request(request)
         chat = ChatRequest.of(body, request.headers.get(SAMPLE_HEADER, "0"))
-        name = chat.names[-1]
-        is_new = not self.recordings.has(name)
-        if is_new:
-            if self.source is None:
-                raise RecordingError(explain_missing(chat, self.recordings))
+        name = self.recordings.find(chat)
+        if self.source and (name is None or _broke_off(self.recordings.read(name)["reply"])):
             try:
                 self._record(chat, body, self.source)
             except CompanionError as error:
-                _log("failed", " ".join(str(error).split()))
+                log("failed", str(error))
                 raise
+            log("new", name := chat.names[-1])
+        elif name is None:
+            raise RecordingError(explain_missing(chat, self.recordings))
+        else:
+            log("old", name)
         recording = self.recordings.read(name)
-        _log("new" if is_new else "old", name)
         return respond(body, recording["reply"], recording["model"], "recorded")
 
     def _record(self, chat: ChatRequest, body: Json, source: Source) -> None:
@@ -57,13 +61,14 @@ class ReplayTransport(http.BaseTransport):
         choice = first_choice(answer)
         if not isinstance(choice.get("message"), dict):
             raise ProviderError(f"The server sent no reply, so nothing was recorded. {error_text(answer)}")
+        if answer.get("error") or _broke_off(choice):
+            said = error_text(choice) or error_text(answer) or f"Its finish_reason was {choice.get('finish_reason')}."
+            raise ProviderError(f"The server broke off its reply, so nothing was recorded. Try again. {said}")
         usage = {name: value for name, value in answer["usage"].items() if not name.endswith("_details")}
         reply = {"message": choice["message"], "finish_reason": choice.get("finish_reason"), "usage": usage}
         self.recordings.save(chat, reply, model=source.model, server=source.server, sent=source.provider.adjust(sent))
 
 
-def _log(event: str, detail: str) -> None:
-    """For `companion record`, and for the test that every recording is used."""
-    if log := os.environ.get("COMPANION_REPLAY_LOG"):
-        with open(log, "a", encoding="utf-8") as file:
-            file.write(f"{event} {detail}\n")
+def _broke_off(choice: Json) -> bool:
+    """Whether the server ended the reply, and not the model, a length limit or a filter."""
+    return bool(choice.get("error")) or str(choice.get("finish_reason") or "stop").lower() not in _ENDINGS

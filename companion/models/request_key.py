@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -29,13 +30,25 @@ class ChatRequest:
     @cached_property
     def names(self) -> list[str]:
         """`names[n]` is the file name for this request cut down to its first n + 1 messages."""
+        return self._names(b"format 2", canonical)
+
+    @cached_property
+    def format_1_names(self) -> list[str]:
+        """Format 1 took no notice of line breaks and indentation, so such a file may answer another request."""
+        return self._names(b"", _format_1_canonical)
+
+    def _names(self, salt: bytes, written: Callable[[Any], str]) -> list[str]:
         task = next((message for message in self.messages if message["role"] == "user"), {})
-        words = "-".join(re.findall(r"[a-z0-9]+", text_of(task.get("content"))[:200].lower()))[:32].strip("-")
-        digest, names = hashlib.sha256(canonical(self.settings).encode()), []
+        digest, names = hashlib.sha256(salt + written(self.settings).encode()), []
+        words = first_words(text_of(task.get("content")))
         for message in self.messages:
-            digest.update(_key_of(message))
-            names.append(f"{words or 'request'}-{digest.hexdigest()[:16]}.json")
+            digest.update(_key_of(message, written))
+            names.append(f"{words}-{digest.hexdigest()[:16]}.json")
         return names
+
+
+def first_words(text: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", text[:200].lower()))[:32].strip("-") or "request"
 
 
 def _essence(message: Json) -> Json:
@@ -57,27 +70,45 @@ def _call_essence(call: Json) -> Json:
     }
 
 
-def _key_of(message: Json) -> bytes:
+def _key_of(message: Json, written: Callable[[Any], str]) -> bytes:
     role, content = message["role"], message.get("content")
     if len(message) == 2 and isinstance(role, str) and isinstance(content, str) and len(content) < 10_000:
-        return _key_of_text(role, content)
-    return canonical(message).encode()
+        return _key_of_text(role, content, written)
+    return written(message).encode()
 
 
 @lru_cache(maxsize=4096)  # Each turn sends all the earlier messages again.
-def _key_of_text(role: str, content: str) -> bytes:
-    return canonical({"role": role, "content": content}).encode()
+def _key_of_text(role: str, content: str, written: Callable[[Any], str]) -> bytes:
+    return written({"role": role, "content": content}).encode()
 
 
 def canonical(value: Any) -> str:
-    return json.dumps(_plain(value), sort_keys=True)
+    """One spelling for all the values that a model cannot tell apart, or that an editor changes unasked."""
+    return json.dumps(_plain(value, tidy_lines, _exact_field), sort_keys=True)
 
 
-def _plain(value: Any) -> Any:
+def tidy_lines(text: str) -> str:
+    """The text without its kind of line ends and its trailing blanks."""
+    return "\n".join(line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text)).rstrip("\n")
+
+
+def _exact_field(name: str, value: Any) -> Any:
+    if name == "stop":  # Here trailing blanks are the whole point.
+        return json.dumps(value)
+    if name == "properties" and isinstance(value, dict):  # A model fills in a schema's fields in this order.
+        return [list(pair) for pair in value.items()]
+    return value
+
+
+def _format_1_canonical(value: Any) -> str:
+    return json.dumps(_plain(value, lambda text: " ".join(text.split()), lambda _, item: item), sort_keys=True)
+
+
+def _plain(value: Any, text: Callable[[str], str], field: Callable[[str, Any], Any]) -> Any:
     if isinstance(value, str):
-        return " ".join(value.split())
+        return text(value)
     if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
+        return {name: _plain(field(name, item), text, field) for name, item in value.items()}
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [_plain(item, text, field) for item in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from companion import RecordingError, SetupError, connect, run_agent, run_tool_agent, sample, tool_schema
+from companion import ProviderError, RecordingError, SetupError, connect, run_agent, run_tool_agent, sample, tool_schema
 from companion.models.recordings import Recordings
 from companion.models.request_key import ChatRequest
 from tests.support.clients import ask, streamed_text
@@ -60,7 +60,7 @@ def test_a_byte_order_mark_and_crlf_change_nothing(frozen, folder):
             (lambda text, part=part: text.replace(f'"{part}"', '"x"'), "damaged")
             for part in ("reply", "role", "format")
         ],
-        (lambda text: text.replace('"format": 1', '"format": 2'), "format 2.*newer version"),
+        (lambda text: text.replace('"format": 1', '"format": 3'), "format 3.*newer version"),
     ],
 )
 @pytest.mark.parametrize("name", [FIRST, SECOND])
@@ -150,16 +150,18 @@ def test_the_sdks_message_object_finds_the_same_recording_as_the_loop(record):
         assert ask(to, [*run.messages[:2], form, run.messages[3]], tools=tools).choices[0].message.content == "It is 5."
 
 
-def test_the_key_ignores_whitespace_the_model_and_streaming(record):
-    record([says(" Hi,\n  you. ")], lambda to: ask(to, "Say hello.", temperature=1))
+def test_the_key_ignores_line_ends_trailing_blanks_the_model_and_streaming(record):
+    record([says(" Hi,\n  you. ")], lambda to: ask(to, "Say\n hello.", temperature=1))
     to = recorded() | {"model": "another"}
-    assert streamed_text(ask(to, " Say\r\n hello. ", temperature=1.0, stream=True, top_p=None)) == " Hi,\n  you. "
+    assert streamed_text(ask(to, "Say \r\n hello.\t\n", temperature=1.0, stream=True, top_p=None)) == " Hi,\n  you. "
 
 
 @pytest.mark.parametrize(
     "change",
     [
         {"text": "hello."},
+        {"text": "  Hello."},
+        {"text": "\nHello."},
         {"text": [{"role": "system", "content": "Hello."}]},
         {"temperature": 0},
         {"max_completion_tokens": 5},
@@ -172,6 +174,78 @@ def test_no_reply_is_borrowed(record, change):
     record([says("Hi.")], ask)
     with pytest.raises(RecordingError, match="no recording"):
         ask(recorded(), **change)
+
+
+def fields(*names):
+    schema = {"type": "object", "properties": {name: {"type": "string"} for name in names}}
+    return {"response_format": {"type": "json_schema", "json_schema": {"name": "step", "schema": schema}}}
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [{"text": "for x in y:\n    a()\n    b()"}, {"text": "for x in y:\n    a()\nb()"}],
+        [{"text": "a b"}, {"text": "a\nb"}],
+        [{"text": "a\n\nb"}, {"text": "a\nb"}],
+        [{"text": "a  b"}, {"text": "a b"}],
+        [{"text": "\ta"}, {"text": "    a"}],
+        [{"stop": ["\n"]}, {"stop": ["\n\n"]}],
+        [fields("thought", "answer"), fields("answer", "thought")],
+    ],
+)
+@pytest.mark.parametrize("first_is_format_1", [False, True])
+def test_requests_that_differ_only_in_layout_get_a_reply_each(record, folder, pair, first_is_format_1):
+    record([says("First.")], lambda to: ask(to, **pair[0]))
+    if first_is_format_1:
+        (path,) = folder.iterdir()
+        old_name = Recordings(folder).request(path.name).format_1_names[-1]
+        path.write_bytes(path.read_bytes().replace(b'"format": 2', b'"format": 1'))
+        path.rename(folder / old_name)
+    with pytest.raises(RecordingError, match="no recording") as caught:
+        ask(recorded(), **pair[1])
+    yours, theirs = (line[12:] for line in str(caught.value).splitlines()[2:4])
+    assert yours != theirs
+    record([says("Second.")], lambda to: ask(to, **pair[1]))
+    assert [ask(recorded(), **way).choices[0].message.content for way in pair] == ["First.", "Second."]
+
+
+def test_format_1_checks_the_start_of_a_conversation_too(frozen, folder):
+    messages = Recordings(folder).request(SECOND).messages
+    assert ask(recorded(), messages).choices[0].message.content == "FINAL_ANSWER: 13.05"
+    with pytest.raises(RecordingError, match=r"yours:    What is\\n15"):
+        ask(recorded(), [messages[0], {"role": "user", "content": "What is\n15% of 87?"}, *messages[2:]])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *[says("The sum is", ending) for ending in ("error", "abort", "MALFORMED_FUNCTION_CALL", "something new")],
+        {"status": 200, "body": {"choices": [says("The sum is", error={"message": "Upstream died."})]}},
+    ],
+)
+def test_a_reply_that_was_broken_off_is_not_recorded(record, folder, reply):
+    with pytest.raises(ProviderError, match="broke off"):
+        record([reply], ask)
+    assert not folder.exists()
+
+
+def test_a_reply_cut_by_the_length_limit_is_recorded(record):
+    record([says("The sum is", "length")], ask)
+    assert ask(recorded()).choices[0].finish_reason == "length"
+
+
+def test_a_broken_reply_in_an_old_set_is_recorded_again(frozen, record, folder):
+    (folder / FIRST).write_bytes((FROZEN / FIRST).read_bytes().replace(b'"stop"', b'"error"'))
+    for path in folder.iterdir():
+        path.write_bytes(path.read_bytes().replace(b"SmolLM3-3B", b"test"))
+    record([says("FINAL_ANSWER: 13")], lambda to: frozen(**to))
+    assert frozen().answer == "13"
+
+
+def test_nothing_is_recorded_unless_the_folder_is_named(record, monkeypatch):
+    monkeypatch.delenv("COMPANION_RECORDINGS")
+    with pytest.raises(SetupError, match="name the folder"):
+        record([says("Hi.")], ask)
 
 
 def test_samples_replay_in_any_order(record):
