@@ -128,9 +128,7 @@ class Recordings:
             "request": start | {"messages": request.messages[known:]},
             "reply": reply,
         }
-        self.folder.mkdir(parents=True, exist_ok=True)
-        written = json.dumps(recording, indent=1, ensure_ascii=False) + "\n"
-        write_whole(self.folder / request.names[-1], written.encode("utf-8", "replace"))
+        write_whole(self.folder / request.names[-1], json.dumps(recording, indent=1, ensure_ascii=False) + "\n")
 
 
 def recordings_for(folder: Path) -> Recordings:

@@ -13,10 +13,7 @@ from companion.models.replay_log import log
 from companion.models.request_key import ChatRequest
 from companion.models.transport import SAMPLE_HEADER, chat_request, http, respond
 from companion.text import clean
-from companion.wire import Json, as_object, error_text, first_choice
-
-_ENDINGS = {"stop", "end_turn", "eos", "stop_sequence", "tool_calls", "function_call", "tool_use"}
-_ENDINGS |= {"length", "max_tokens", "model_length", "content_filter", "refusal"}
+from companion.wire import Json, as_object, error_text, first_choice, how_it_ended
 
 
 @dataclass
@@ -71,4 +68,4 @@ class ReplayTransport(http.BaseTransport):
 
 def _broke_off(choice: Json) -> bool:
     """Whether the server ended the reply, and not the model, a length limit or a filter."""
-    return bool(choice.get("error")) or str(choice.get("finish_reason") or "stop").lower() not in _ENDINGS
+    return bool(choice.get("error")) or how_it_ended(choice.get("finish_reason")) in ("broken", "bad_call")
