@@ -1,19 +1,16 @@
-"""The task set of lesson 12. Changing a task after seeing a score would make the score meaningless."""
+"""The tasks of lessons 12 and 13. Changing a task after seeing a score would make the score meaningless."""
 
-import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-_NUMBER = re.compile(r"(?:(?<!\w)-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
-_SMALL = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+from companion.evaluation.final_value import ends_on
 
 
 @dataclass(frozen=True)
 class Task:
     question: str
     expected: float | str | Callable[[str], bool]
-    """A number or a phrase that a right answer holds, or your own check."""
+    """The number or phrase that a right answer ends on, or your own check."""
     needs_tool: bool = False
     """True if the answer exists only in the practice world, so that no model can know it."""
 
@@ -22,14 +19,7 @@ class Task:
             return False
         if callable(self.expected):
             return bool(self.expected(answer))
-        if isinstance(self.expected, str):
-            return re.search(rf"(?<!\w){re.escape(self.expected)}(?!\w)", answer, re.IGNORECASE) is not None
-        return any(math.isclose(number, self.expected) for number in numbers_in(answer))
-
-
-def numbers_in(text: str) -> list[float]:
-    digits = [float(found.replace(",", "")) for found in _NUMBER.findall(text.replace("−", "-"))]
-    return digits + [_SMALL.index(word) for word in re.findall(r"[\w-]+", text.lower()) if word in _SMALL]
+        return ends_on(answer, self.expected, self.question)
 
 
 TASKS = [
@@ -58,3 +48,23 @@ TASKS = [
     Task("What is the currency of the country that won the latest Glacier Trophy?", "dorin", needs_tool=True),
     Task("What is the population of the capital of Quenland?", 129_500, needs_tool=True),
 ]
+
+TEST_TASKS = [
+    Task("What is 35% of 2460?", 861),
+    Task("What is 7263 times 418?", 3_035_934),
+    Task("A coat costs $120. It is cut by 15%, and then $9 is added for postage. What is the final price?", 111),
+    Task("A printer makes 24 pages a minute. How many minutes does it need for 888 pages?", 37),
+    Task("How many times does the letter e appear in the word beekeeper?", 5),
+    Task("If today is Friday, what day of the week will it be in 16 days?", "Sunday"),
+    Task("What is the capital of Canada?", "Ottawa"),
+    Task("Which element has the chemical symbol K?", "potassium"),
+    Task("What is the temperature in Oslo right now, in degrees Celsius?", -3, needs_tool=True),
+    Task("What is the humidity in Lima right now?", 64, needs_tool=True),
+    Task("How many degrees Celsius warmer is Nairobi than Paris right now?", 15, needs_tool=True),
+    Task("In which year was Port Maren founded?", 1721, needs_tool=True),
+    Task("In which country is the Gannet Point lighthouse?", "Quenland", needs_tool=True),
+    Task("What is the currency of the country that won the latest Harbour Cup?", "skell", needs_tool=True),
+    Task("In which year was the capital of Quenland founded?", 1388, needs_tool=True),
+    Task("How many more people live in Tessaly than in Port Maren?", 45_200, needs_tool=True),
+]
+"""Lesson 13's test: the same kinds of task, on which nothing was tuned."""

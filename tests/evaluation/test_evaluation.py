@@ -1,7 +1,7 @@
 import pytest
 
 from companion import RecordingError, SetupError, run_agent, scripted
-from companion.evaluation import TASKS, Task, evaluate, interval
+from companion.evaluation import TASKS, TEST_TASKS, Task, evaluate, interval
 
 SUMS = [Task("6 x 7?", 42), Task("6 x 8?", 48), Task("Weather?", "rain", needs_tool=True)]
 
@@ -27,9 +27,68 @@ def test_a_check_reads_whole_numbers_and_words(expected, answer, passes):
     assert Task("?", expected).passes(answer) is passes
 
 
+BALL = Task("A bat and a ball cost 110 cents. The bat costs 100 more. How many cents is the ball?", 5)
+CAPITAL = Task("What is the capital of Australia?", "Canberra")
+
+
+@pytest.mark.parametrize(
+    ("task", "answer"),
+    [
+        (BALL, "The ball is 5 cents, not 10."),
+        (BALL, "It isn't 10 but 5."),
+        (BALL, "It is 5 cents rather than 10."),
+        (BALL, "The ball is 5 cents, which makes 110 in all."),
+        (BALL, "5 cents (the bat is 105)"),
+        (BALL, "110 - 100 = 10.\nHalf of that is 5.\nAsk me another!"),
+        (BALL, "I guessed 10. **Answer:**\n\n5\n\nThe bat is then 105."),
+        (BALL, "So \\(x = \\boxed{5}\\)"),
+        (BALL, "5 cents for one ball"),
+        (CAPITAL, "Canberra, not Sydney"),
+        (CAPITAL, "Many say Sydney. It is Canberra. It lies inland in Australia."),
+        (CAPITAL, "FINAL_ANSWER: Canberra. Sydney is larger than Perth."),
+        (Task("What is 1 times 7?", 7), "1 times 7 is 7"),
+    ],
+)
+def test_the_final_value_passes(task, answer):
+    assert task.passes(answer)
+
+
+@pytest.mark.parametrize(
+    ("task", "answer"),
+    [
+        (BALL, "The ball is 10 cents, not 5."),
+        (BALL, "The ball is 10 cents and not 5."),
+        (BALL, "The ball is 100 cents, not 5."),
+        (BALL, "10 cents instead of 5"),
+        (BALL, "It is not 5."),
+        (BALL, "It is 5. No, 5 is wrong."),
+        (BALL, "It is 5. Wait, it is 10."),
+        (BALL, "10 or 5"),
+        (BALL, "Between 1 and 5 cents"),
+        (BALL, "From 1 to 5 cents"),
+        (BALL, "10 cents (some say 5)"),
+        (BALL, "The answer is 10. I tried 5."),
+        (BALL, "I tried 5. FINAL_ANSWER: unknown"),
+        (BALL, "Answer:"),
+        (CAPITAL, "Sydney, not Canberra"),
+        (CAPITAL, "Canberra is not the capital."),
+        (CAPITAL, "Canberra, Perth or Sydney"),
+        (CAPITAL, "Sydney or Canberra"),
+        (CAPITAL, "It is Sydney (some say Canberra)."),
+        (CAPITAL, "I thought of Canberra. But it is Sydney."),
+    ],
+)
+def test_a_right_value_said_in_passing_fails(task, answer):
+    assert not task.passes(answer)
+
+
 def test_repeating_the_question_passes_no_task():
     assert len(TASKS) == 24
-    assert evaluate(lambda question: question).passed == 0
+    assert evaluate(lambda question: question, TASKS + TEST_TASKS).passed == 0
+
+
+def test_no_test_task_is_one_that_the_lessons_tune_on():
+    assert not {task.question for task in TASKS} & {task.question for task in TEST_TASKS}
 
 
 @pytest.mark.parametrize(
