@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 
 from companion.colab_setup import NOT_IN_COLAB
 from companion.errors import CompanionError, RecordingError, SetupError
+from companion.local import checkup
 from companion.models.connect import listed_models, live_client, resolve, setting, stored_key_for
 from companion.models.keys import find_key, replay_only, stored_key
 from companion.models.providers import PROVIDERS
@@ -26,11 +27,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "With a provider or --base-url, it also asks that server for its list of models, which is free."
     parser.add_argument("provider", nargs="?", help=f"also try this provider: {', '.join(PROVIDERS)}")
     parser.add_argument("--base-url", metavar="URL", help="also try the server at this address")
-    parser.add_argument("--model", help="the model that the server should have")
+    parser.add_argument("--model", help="the model that the server should have; with local, a GGUF file")
+    parser.add_argument("--stop", action="store_true", help="with local: stop its servers, and check nothing")
     parser.add_argument("--key-name", metavar="NAME", help="send the key that is stored under this name")
 
 
 def run(args: argparse.Namespace) -> int:
+    is_local = (args.provider or "").strip().lower() == "local"
+    if (args.stop and not is_local) or (is_local and (args.base_url or args.key_name)):
+        raise SetupError("`companion doctor local` takes --model or --stop, and --stop goes with nothing else.")
+    if args.stop:
+        say(checkup.stop_servers())
+        return 0
     checks: dict[str, Callable[[], str]] = {
         "Python": lambda: f"{platform.python_version()} on {platform.system()}",
         "Packages": _packages,
@@ -40,7 +48,9 @@ def run(args: argparse.Namespace) -> int:
     }
     if "://" in (setting("PROVIDER") or ""):
         checks["Key for that address"] = partial(_key, ("COMPANION_API_KEY",))
-    if args.provider or args.base_url:
+    if is_local:
+        checks |= checkup.checks(args.model)
+    elif args.provider or args.base_url:
         checks["Server"] = partial(_server, args)
     elif args.model or args.key_name:
         raise SetupError("--model and --key-name need a provider or --base-url.")
@@ -100,6 +110,8 @@ def _plain_connect() -> str:
     if replay_only() or choice in (None, "recorded"):
         return "replays the recordings, and spends nothing"
     provider, url = resolve(choice)
+    if provider.name == "local":
+        return "asks the local model for what is not recorded, because COMPANION_PROVIDER is set"
     stored_key_for(choice, None, prompt=False)
     model = setting("MODEL") or provider.model or "the server's only model"
     return f"goes LIVE to {model} at {urlsplit(url).netloc}, because COMPANION_PROVIDER is set"
