@@ -12,6 +12,7 @@ COMMANDS = {
     "lab": "open your own copy of the lessons in JupyterLab",
     "doctor": "check the set-up, and say what to fix",
     "check": "mark the exercises in learners' notebooks",
+    "handout": "make the notebook that students get for your private exercises",
     "record": "record lessons from a live model",
     "colab": "write editions of the lessons that run alone in Colab",
     "slides": "build a slide deck from each lesson",

@@ -15,13 +15,18 @@ from urllib.parse import quote
 
 from playwright.sync_api import Browser, Locator, Page, Playwright, expect
 
+from companion.cli.my_lessons import JUPYTER_SETTINGS
+
 PATIENCE = 60
 """Seconds. It tells a hang from a slow machine, and no more."""
 SETTINGS = {
-    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},  # Every cell is in the page.
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},  # The browser chooses light or dark.
+}
+CONFIG = {
+    "ServerApp": {"ip": "127.0.0.1", "port": 0, "allow_root": True},
+    "LabApp": {"expose_app_in_browser": True, "extension_manager": "readonly"},
 }
 
 
@@ -38,6 +43,11 @@ class Lab:
     url: str
     token: str
 
+    def arrive(self, page: Page) -> None:
+        """Go to the address that the terminal shows."""
+        page.set_default_timeout(PATIENCE * 1000)
+        page.goto(f"{self.url}?token={self.token}")
+
     def open(self, page: Page, name: str) -> "Notebook":
         workspace = secrets.token_hex(4)  # A new one, so that no earlier notebook is open in it.
         page.set_default_timeout(PATIENCE * 1000)
@@ -46,8 +56,13 @@ class Lab:
 
 
 @contextmanager
-def serve(folder: Path, home: Path) -> Iterator[Lab]:
-    """Serve the notebooks in `folder`, keeping all of Jupyter's own files in `home`."""
+def serve(folder: Path, home: Path, as_a_learner: bool = False, **variables: str) -> Iterator[Lab]:
+    """Serve the notebooks in `folder`, keeping all of Jupyter's own files in `home`.
+
+    A learner's start is `companion lab`, which also copies and upgrades the lessons there.
+    """
+    (home / "config").mkdir(parents=True, exist_ok=True)
+    (home / "config" / "jupyter_lab_config.json").write_text(json.dumps(CONFIG), encoding="utf-8")
     for plugin, values in SETTINGS.items():
         file = home / "settings" / f"{plugin.replace(':', '/')}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -61,8 +76,8 @@ def serve(folder: Path, home: Path) -> Iterator[Lab]:
         "IPYTHONDIR": "ipython",
     }
     env = os.environ | {name: str(home / place) for name, place in places.items()} | {"COMPANION_REPLAY_ONLY": "1"}
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
-    command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+    env |= variables if as_a_learner else variables | {"JUPYTER_CONFIG_PATH": str(JUPYTER_SETTINGS)}
+    command = [sys.executable, "-m", *(["companion", "lab", "."] if as_a_learner else ["jupyterlab"]), "--no-browser"]
     log = home / "server.log"
     with (
         log.open("wb") as output,
@@ -82,7 +97,7 @@ def serve(folder: Path, home: Path) -> Iterator[Lab]:
 class Notebook:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.cells = page.locator(".jp-Notebook .jp-Cell")
+        self.cells = page.locator(".jp-Notebook:visible .jp-Cell")
         self.errors = page.locator('.jp-OutputArea [data-mime-type="application/vnd.jupyter.stderr"]')
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from companion.cli import lab, main
-from companion.cli.notebooks import LESSONS, notebooks_in, read_notebook
+from companion.cli.notebooks import LESSONS, notebooks_in, read_notebook, write_notebook
 
 
 @pytest.fixture
@@ -21,7 +21,19 @@ def test_it_opens_lesson_00_in_a_copy_of_every_lesson(opened, tmp_path):
     assert main(["lab", "--no-browser", "--port", "9000"]) == 0
     mine = tmp_path.resolve() / "my-lessons"
     assert opened == [(mine / "00_start_here.ipynb", ["--no-browser", "--port=9000"])]
-    assert [read_notebook(path) for path in sorted(mine.iterdir())] == list(map(read_notebook, notebooks_in(LESSONS)))
+    assert [path.name for path in notebooks_in(mine)] == [path.name for path in notebooks_in(LESSONS)]
+    assert main(["lab"]) == 0
+    assert opened[1] == (mine / "Home.md", [])
+
+
+def test_the_copy_has_each_diagram_and_no_result(opened, tmp_path):
+    main(["lab"])
+    for lesson in notebooks_in(LESSONS):
+        copy = read_notebook(tmp_path / "my-lessons" / lesson.name)
+        for cell, original in zip(copy.cells, read_notebook(lesson).cells, strict=True):
+            if cell.cell_type == "code":
+                assert cell.source == original.source and cell.execution_count is None
+                assert cell.outputs == (original.outputs[-2:] if "diagram(" in cell.source else [])
 
 
 def test_work_is_kept_and_a_deleted_lesson_comes_back(opened, tmp_path):
@@ -39,15 +51,17 @@ def test_from_inside_the_copy_it_makes_no_second_one(opened, tmp_path, monkeypat
     main(["lab"])
     monkeypatch.chdir(tmp_path / "my-lessons")
     main(["lab"])
-    assert opened[0] == opened[1]
+    assert opened[0][0].parent == opened[1][0].parent
 
 
-def test_a_folder_with_its_own_recordings_gets_no_lesson_that_they_lack(opened, tmp_path):
+def test_a_folder_with_its_own_recordings_gets_no_new_lesson_and_no_upgrade(opened, tmp_path):
     (tmp_path / "recordings").mkdir()
     (tmp_path / "recordings" / "hello-0123456789abcdef.json").touch()
-    (tmp_path / "week_1.ipynb").touch()
+    old = read_notebook(LESSONS / "03_loop.ipynb")
+    old.metadata.companion.copied = [["an-earlier-edition", "0123456789"]]
+    write_notebook(old, tmp_path / "03_loop.ipynb")
     assert main(["lab", "."]) == 0
-    assert [path.name for path in notebooks_in(tmp_path)] == ["week_1.ipynb"] == [opened[0][0].name]
+    assert sorted(os.listdir(tmp_path)) == [opened[0][0].name, "recordings"] and read_notebook(opened[0][0]) == old
 
 
 @pytest.mark.parametrize(
