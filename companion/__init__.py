@@ -1,10 +1,11 @@
 """The companion module of Your First Agent. Start reading at `companion/agent/loop.py`."""
 
 from companion import safe_path  # noqa: F401
-from companion.agent.agents import run_agent, run_react_agent, run_structured_agent, run_tool_agent
+from companion.agent.agents import run_agent, run_guided_agent, run_react_agent, run_structured_agent, run_tool_agent
 from companion.agent.parsing import extract_final_answer
 from companion.agent.prompts import REACT_PROMPT, STRUCTURED_PROMPT, SYSTEM_PROMPT, TOOL_PROMPT
-from companion.agent.run import GiveUp, Run, Step, Stop, ToolCall
+from companion.agent.run import Run, Step, ToolCall
+from companion.agent.stops import GiveUp, Stop
 from companion.agent.stuck import is_stuck
 from companion.agent.tool import tool_schema
 from companion.errors import CompanionError, FuseError, ProviderError, RecordingError, SetupError
@@ -14,9 +15,6 @@ from companion.models.scripted import scripted, tool_call
 from companion.models.transport import sample
 from companion.views.cards import show
 from companion.views.source import show_source
-from companion.views.trace import trace_html
-
-Run.as_html = trace_html
 
 __all__ = [
     "REACT_PROMPT",
@@ -38,6 +36,7 @@ __all__ = [
     "find_key",
     "is_stuck",
     "run_agent",
+    "run_guided_agent",
     "run_react_agent",
     "run_structured_agent",
     "run_tool_agent",

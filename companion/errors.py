@@ -1,10 +1,15 @@
 """Errors that are written for a learner: the cause and the next step, with no long traceback."""
 
+from typing import Any
+
 from openai import OpenAIError
 
 
 class CompanionError(OpenAIError):
     """The SDK lets an `OpenAIError` out of a transport as it is; anything else it retries and rewraps."""
+
+    run: Any = None
+    """If this came out of an agent: its `Run`, with the steps so far."""
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of twenty frames of SDK code."""

@@ -8,24 +8,33 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
-from companion.agent.run import Stop, Stopped
+from companion.agent.stops import Ending, Stop, Stopped
 
 T = TypeVar("T")
-_SLICE = 0.1  # Windows notices the stop button only between waits.
+_SLICE = 0.05  # Windows notices the stop button, and a child its parent's, only between waits.
 
 
 class Deadline:
-    def __init__(self, seconds: float | None) -> None:
-        self.seconds = seconds
+    """A time limit, which also ends with the one that it lies `within`."""
+
+    def __init__(self, seconds: float | None, within: "Deadline | None" = None, of: str = "run") -> None:
+        self.within = within
         self.at = math.inf if seconds is None else time.monotonic() + seconds
+        self.ending = Ending(Stop.TIMEOUT, f"The {of} reached its time limit of {seconds or 0:g} s.")
 
     @property
     def left(self) -> float:
-        return self.at - time.monotonic()
+        return min(self.at - time.monotonic(), self.within.left if self.within else math.inf)
+
+    def passed(self) -> Ending | None:
+        return (self.within and self.within.passed()) or (self.ending if self.left <= 0 else None)
 
     def check(self) -> None:
-        if self.left <= 0:
-            raise Stopped(Stop.TIMEOUT, f"The run reached its time limit of {self.seconds:g} s.")
+        if ending := self.passed():
+            raise Stopped(*ending)
+
+    def end_now(self, ending: Ending) -> None:
+        self.ending, self.at = ending, -math.inf
 
 
 def start(work: Callable[[], T]) -> Future[T]:
@@ -42,8 +51,7 @@ def start(work: Callable[[], T]) -> Future[T]:
     return future
 
 
-def finishes(future: Future[Any], *deadlines: Deadline) -> bool:
-    """Wait for `future` until the first of the deadlines."""
-    while not future.done() and (left := min(deadline.left for deadline in deadlines)) > 0:
+def finishes(future: Future[Any], deadline: Deadline) -> bool:
+    while not future.done() and (left := deadline.left) > 0:
         wait([future], timeout=min(left, _SLICE))
     return future.done()

@@ -1,68 +1,44 @@
-"""The guards that are checked before each call: stuck, turns, tokens, dollars and time."""
+"""The limits of a run. Each is a pure function of its steps, and gives an ending or None."""
 
-from collections import deque
-
-from companion.agent.background import Deadline
-from companion.agent.model import Model
 from companion.agent.options import Options
-from companion.agent.run import Run, Step, Stop, Stopped
-from companion.agent.stuck import WINDOW, is_stuck
-from companion.errors import SetupError
+from companion.agent.run import Step, cost_of, usage_of
+from companion.agent.stops import Ending, Stop
+from companion.agent.stuck import WINDOW, ends_in_a_cycle, is_stuck
 from companion.text import count
-from companion.usage import Price, fixed_price, published_price
-
-REPEATS_ALLOWED = 1  # One repeat may be a sensible retry. Two in a row are a rut.
 
 
-class Limits:
-    def __init__(self, options: Options, model: Model) -> None:
-        self.options = options
-        self.price = _price(options, model)
-        self.deadline = Deadline(options.timeout)
-        self.recent: deque[str] = deque(maxlen=WINDOW)
-        self.repeats = 0
-
-    def check(self, run: Run) -> None:
-        """Raise `Stopped` if the run may not make another call."""
-        options = self.options
-        self.deadline.check()
-        if run.steps and self._in_a_rut(run.steps[-1]):
-            raise Stopped(Stop.STUCK, "The agent repeated itself twice in a row with no progress.")
-        if len(run.steps) >= options.max_turns:
-            raise Stopped(Stop.MAX_TURNS, f"There was no answer after {count(options.max_turns, 'turn')}.")
-        if options.token_budget is not None and run.tokens >= options.token_budget:
-            raise Stopped(Stop.BUDGET, f"The run used {run.usage}, and its budget is {options.token_budget:,}.")
-        if options.max_cost is not None and (run.cost or 0) >= options.max_cost:
-            raise Stopped(Stop.BUDGET, f"The run cost ${run.cost:.4f}, and its budget is ${options.max_cost:.4f}.")
-
-    def charge(self, run: Run, step: Step) -> None:
-        run.usage += step.usage
-        if self.price:
-            run.cost = (run.cost or 0) + self.price(step.usage)
-
-    def _in_a_rut(self, step: Step) -> bool:
-        if self.options.stuck_threshold is None:
-            return False
-        if step.calls:  # With tools, any other argument or result is news, however alike they look.
-            said = "\n".join(sorted(f"{call} {call.result}" for call in step.calls))
-            repeated = said in self.recent
-        else:
-            said = step.text
-            repeated = is_stuck(said, self.recent, self.options.stuck_threshold)
-        self.recent.append(said)
-        self.repeats = self.repeats + 1 if repeated else 0
-        return self.repeats > REPEATS_ALLOWED
-
-
-def _price(options: Options, model: Model) -> Price | None:
-    if options.price is not None:
-        return fixed_price(*options.price)
-    if options.max_cost is None and not model.is_hosted:
+def stuck(steps: list[Step], options: Options) -> Ending | None:
+    threshold, recent = options.stuck_threshold, steps[-2 * WINDOW :]
+    if threshold is None or len(recent) < 3:
         return None
-    price = published_price(model.name, str(model.client.base_url))
-    if price is None and options.max_cost is not None:
-        raise SetupError(
-            f"max_cost cannot be enforced, because {model.name} has no known price. Give its dollars per "
-            "million tokens in and out, such as price=(1.0, 4.0), or use token_budget= instead."
-        )
-    return price
+    if threshold == "equal":
+        in_a_rut = ends_in_a_cycle([_what_happened(step) for step in recent])
+    else:  # One repeat may be a sensible retry. Two in a row are a rut.
+        in_a_rut = _is_alike(recent, threshold) and _is_alike(recent[:-1], threshold)
+    return Ending(Stop.STUCK, "The agent repeated itself twice in a row with no progress.") if in_a_rut else None
+
+
+def out_of_turns(steps: list[Step], options: Options) -> Ending | None:
+    if len(steps) < options.max_turns:
+        return None
+    return Ending(Stop.MAX_TURNS, f"There was no answer after {count(options.max_turns, 'turn')}.")
+
+
+def over_budget(steps: list[Step], options: Options, whose: str = "The run") -> Ending | None:
+    if options.token_budget is not None and (usage := usage_of(steps)).total_tokens >= options.token_budget:
+        return Ending(Stop.BUDGET, f"{whose} used {usage}, and its budget is {options.token_budget:,}.")
+    if options.max_cost is not None and (cost := cost_of(steps) or 0) >= options.max_cost:
+        return Ending(Stop.BUDGET, f"{whose} cost ${cost:.4f}, and its budget is ${options.max_cost:.4f}.")
+    return None
+
+
+def _what_happened(step: Step) -> object:
+    """With tools, the words beside a call do not count, and any other argument or result is news."""
+    return [(call.name, call.arguments, call.result) for call in step.calls] or (step.text.strip(), step.feedback)
+
+
+def _is_alike(steps: list[Step], threshold: float) -> bool:
+    last, earlier = steps[-1], steps[-WINDOW - 1 : -1]
+    if last.calls:
+        return _what_happened(last) in map(_what_happened, earlier)
+    return is_stuck(last.text, [step.text for step in earlier if not step.calls], threshold)

@@ -1,90 +1,89 @@
 """The one place where the agent sends a request, and turns whatever comes back into a `Reply`."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from openai import APIConnectionError, OpenAI, OpenAIError, RequestOptions, Stream
+from openai import APIConnectionError, OpenAIError, RequestOptions, Stream
 from pydantic_core import to_json
 
-from companion.agent.background import Deadline, finishes, start
-from companion.agent.run import Stop, Stopped
-from companion.errors import CompanionError, ProviderError
+from companion.agent.background import finishes, start
+from companion.agent.guards import Guards
+from companion.agent.price import price_for
+from companion.agent.progress import Progress
+from companion.agent.protocols import Protocol
+from companion.agent.reply import Reply
+from companion.agent.run import Run
+from companion.agent.stops import INTERRUPTED
+from companion.errors import CompanionError, ProviderError, SetupError
+from companion.mending import StreamMender, mend
 from companion.models.connect import recorded_client
-from companion.text import clean, safe_so_far
-from companion.usage import LOCAL_HOSTS, Usage, measure
-from companion.wire import Json, as_object, error_text, first_choice, join_chunks, objects_in, parse_json, text_of
+from companion.models.scripted import WHOLE_RECORD
+from companion.text import clean
+from companion.usage import measure
+from companion.wire import (
+    REASONING_FIELDS,
+    Json,
+    as_object,
+    error_of,
+    error_text,
+    first_choice,
+    join_chunks,
+    objects_in,
+    parse_json,
+    text_of,
+)
 
-OnText = Callable[[str, str], None]
-"""Takes a piece of streamed text and its origin."""
-
-
-@dataclass
-class Reply:
-    text: str
-    tool_calls: list[Json]
-    refusal: str
-    finish_reason: str
-    origin: str
-    model: str
-    usage: Usage
-
-
-def require_whole(reply: Reply) -> None:
-    """Half an answer is no answer, and half a tool call must not be run."""
-    ended = reply.finish_reason.lower()  # Servers have their own words for each ending.
-    if reply.refusal or ended.startswith(("content_filter", "refusal", "safety", "recitation")):
-        raise Stopped(Stop.REFUSED, f"The model refused: {reply.refusal or 'a content filter stopped the reply.'}")
-    if ended in ("length", "model_length", "max_tokens"):
-        raise Stopped(Stop.CUT_OFF, "The reply hit the length limit, so it is not whole.")
-    if ended in ("error", "abort", "insufficient_system_resource"):
-        raise Stopped(Stop.ERROR, "The server broke off before the end of the reply. Try again.")
+# Some servers answer HTTP 400 for what is really the model's doing.
+_REPLY_IN_AN_ERROR = {"tool_use_failed", "content_filter", "content_policy_violation"}
 
 
 class Model:
-    def __init__(self, client: OpenAI | None, name: str | None, settings: Json) -> None:
-        self.client, self.name = (client, name) if client and name else recorded_client()
-        self.settings = settings
+    def __init__(self, run: Run, protocol: Protocol, guards: Guards, progress: Progress) -> None:
+        self.run, self.protocol, self.guards, self.progress = run, protocol, guards, progress
+        self.options = options = protocol.options
+        self.client, self.name = (
+            (options.client, options.model) if options.client and options.model else recorded_client()
+        )
+        self.price = price_for(self.name, self.client, [options, *(above.guards.options for above in guards.ancestors)])
 
-    @property
-    def is_hosted(self) -> bool:
-        return self.client.base_url.host not in LOCAL_HOSTS
+    def ask(self, messages: list[Json]) -> Reply:
+        self.guards.before_asking()
+        fields = self.protocol.request(self.run) | (self.options.settings or {})
+        request, record = {"model": self.name, "messages": messages, **fields}, self.run.messages
+        asking = WHOLE_RECORD.set((self.run.opening, len(self.run.steps)))
+        try:
+            body = self._wait_for(request)
+        except OpenAIError as error:
+            body = self._reply_in(error)
+        finally:
+            WHOLE_RECORD.reset(asking)
+        reply = self._read(mend(body, self.options.key, record), request)
+        self.progress.show_reply(reply)
+        return reply
 
-    def clean(self, text: str) -> str:
-        return clean(text, self.client.api_key.strip())
-
-    def explain(self, error: OpenAIError) -> str:
-        """One sentence for a failed call. A client from `connect()` has already written a better one."""
-        if isinstance(error, CompanionError):
-            return self.clean(str(error))
-        if isinstance(error, APIConnectionError):
-            return "The server did not answer. Check its address, and that it is running."
-        said = error_text(getattr(error, "body", None), self.clean)
-        return f"The provider failed: {said or self.clean(str(error))}"
-
-    def ask(self, messages: list[Json], deadline: Deadline, on_text: OnText | None) -> Reply:
-        request = {"model": self.name, "messages": list(messages), **self.settings}
-        if deadline.seconds is None:
-            return self._read(self._send(request, deadline, on_text), request)
+    def _wait_for(self, request: Json) -> Any:
+        deadline = self.guards.deadline
+        if deadline.left == math.inf:
+            return self._send(request)
         # The SDK's timeout is for one attempt, or one chunk of a stream, so the deadline is kept here.
-        call = start(lambda: self._send(request, deadline, on_text))
+        call = start(lambda: self._send(request))
         try:
             if not finishes(call, deadline) or call.exception():
                 deadline.check()
         except KeyboardInterrupt:
-            deadline.at = -math.inf  # Or the thread would go on streaming into later cells.
+            deadline.end_now(INTERRUPTED)  # Or the thread would go on streaming into later cells.
             raise
-        return self._read(call.result(), request)
+        return call.result()
 
-    def _send(self, request: Json, deadline: Deadline, on_text: OnText | None) -> Any:
+    def _send(self, request: Json) -> Any:
         # `chat.completions.create` sends the same request, but walks every message first: slow in long runs.
-        path = "/chat/completions"
+        path, deadline = "/chat/completions", self.guards.deadline
         # A client that retries by itself would answer a timeout by sending, and paying, again.
-        hang_up = deadline.seconds is not None and self.client.max_retries == 0
+        hang_up = deadline.left < math.inf and self.client.max_retries == 0
         options: RequestOptions = {"timeout": max(deadline.left, 0) + 0.05} if hang_up else {}
         try:
-            if on_text is None:
+            if not self.options.stream:
                 return self.client.post(path, content=to_json(request), cast_to=object, options=options)
             request = request | {"stream": True, "stream_options": {"include_usage": True}}
             with self.client.post(
@@ -92,50 +91,55 @@ class Model:
             ) as stream:
                 if "json" in stream.response.headers.get("content-type", ""):  # The server does not stream.
                     return parse_json(stream.response.read())
-                body = join_chunks(self._shown(stream, deadline, on_text))
+                body = join_chunks(self._shown(stream))
             first_choice(body)["finish_reason"] = first_choice(body)["finish_reason"] or "error"
             return body
+        except OpenAIError:
+            raise
         except Exception as error:
-            if isinstance(error, OpenAIError):
-                raise
             deadline.check()
             raise ProviderError(f"The request failed with {type(error).__name__}: {error}") from None
 
-    def _shown(self, chunks: Iterable[Any], deadline: Deadline, on_text: OnText) -> Iterator[Any]:
-        held, origin = "", "live"
+    def _shown(self, chunks: Iterable[Any]) -> Iterator[Any]:
+        mender, origin = StreamMender(self.options.key), "live"
         for chunk in chunks:
-            deadline.check()
-            origin = _origin(chunk)
-            piece = text_of(as_object(first_choice(chunk).get("delta")).get("content"))
-            text, held = safe_so_far(held + piece, self.client.api_key)
-            on_text(text, origin)
+            self.guards.deadline.check()
+            origin, delta = _origin(chunk), as_object(first_choice(mender.mend(chunk)).get("delta"))
+            self.progress.show_text(text_of(delta.get("content")), origin)
             yield chunk
-        on_text(held, origin)
+        self.progress.show_text(mender.rest(), origin)
 
-    def _read(self, body: Any, request: Json) -> Reply:
+    def _reply_in(self, error: OpenAIError) -> Json:
+        """The reply that an error stands for. Any other is raised, in one sentence."""
+        body = getattr(error, "body", None)
+        fault, said = error_of(body), error_text(body, lambda text: clean(text, self.options.key))
+        if str(fault.get("code")) in _REPLY_IN_AN_ERROR:
+            is_call = fault["code"] == "tool_use_failed"
+            message = {"content": fault.get("failed_generation")} if is_call else {"refusal": said}
+            return {"choices": [{"message": message, "finish_reason": fault["code"] if is_call else "refusal"}]}
+        if isinstance(error, CompanionError) and not isinstance(error, SetupError):
+            raise error  # A client from `connect()` has written a good sentence already.
+        if isinstance(error, APIConnectionError):
+            raise ProviderError("The server did not answer. Check its address, and that it is running.") from None
+        cause = str(error) if isinstance(error, SetupError) else f"The provider failed: {said or error}"
+        raise ProviderError(cause) from None
+
+    def _read(self, body: Json, request: Json) -> Reply:
         choice = first_choice(body)
-        message = choice.get("message")
-        if not isinstance(message, dict) and not choice.get("finish_reason"):
-            raise ProviderError(f"The server sent no reply. {error_text(body, self.clean) or 'Try again.'}")
-        message = as_object(self._cleaned(message))
+        if not isinstance(message := choice.get("message"), dict):
+            raise ProviderError(f"The server sent no reply. {error_text(body) or 'Try again.'}")
+        usage = measure(body.get("usage"), request, message)
         return Reply(
             text=text_of(message.get("content")),
+            origin=_origin(body),
+            model=str(body.get("model") or self.name),
+            usage=usage,
+            cost=self.price(usage) if self.price else None,
             tool_calls=objects_in(message.get("tool_calls")),
             refusal=text_of(message.get("refusal")),
-            finish_reason=text_of(choice.get("finish_reason")),
-            origin=_origin(body),
-            model=self.clean(str(body.get("model") or self.name)),
-            usage=measure(body.get("usage"), request, message),
+            finish_reason=str(choice.get("finish_reason") or ""),
+            reasoning={name: message[name] for name in REASONING_FIELDS if message.get(name)},
         )
-
-    def _cleaned(self, value: Any, depth: int = 0) -> Any:
-        if depth > 100:
-            raise ProviderError("The server's reply is nested more than 100 deep.")
-        if isinstance(value, dict):
-            return {self.clean(name): self._cleaned(item, depth + 1) for name, item in value.items()}
-        if isinstance(value, list):
-            return [self._cleaned(item, depth + 1) for item in value]
-        return self.clean(value) if isinstance(value, str) else value
 
 
 def _origin(body: Any) -> str:

@@ -37,6 +37,7 @@ BAD_ACTION = (
 )
 TOOL_NUDGE = "Call a tool, or give your answer."
 CALL_AS_TEXT = "That tool call arrived as plain text, so it was not run. Make it again as a real tool call."
+NOT_WHOLE = "That tool call did not arrive whole, so it was not run. Make it again."
 
 GIVE_UP_MARKER = "If you cannot finish, or need a person to decide something, write GIVE_UP: followed by the reason."
 GIVE_UP_ACTION = 'If you cannot finish, or need a person, set "action" to "give_up" and put the reason in "answer".'

@@ -1,173 +1,196 @@
-"""The four ways to talk to a model. A protocol says how to ask, and how to read a reply."""
+"""The ways to talk to a model. A protocol says how to ask, and how to read a reply."""
 
 import json
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from companion.agent import prompts
-from companion.agent.model import Reply
+from companion.agent.calls_as_text import has_call_as_text
+from companion.agent.drafts import without_thinking
+from companion.agent.guards import Guards
+from companion.agent.history import assistant, user
 from companion.agent.options import Options, ToolOptions
-from companion.agent.parsing import (
-    extract_final_answer,
-    extract_give_up,
-    extract_json,
-    parse_action,
-    split_react,
-    without_thinking,
-)
-from companion.agent.run import GiveUp, ToolCall
-from companion.agent.toolbox import Toolbox
-from companion.text import count, one_line
-from companion.wire import Json, as_object, parse_json
-
-
-@dataclass
-class Move:
-    """What a reply amounts to: an answer, some tool calls, or neither (and then `feedback` goes back)."""
-
-    text: str
-    answer: str | None = None
-    calls: list[ToolCall] = field(default_factory=list)
-    feedback: str = ""
-    note: str = ""
-    tool_calls: list[Json] = field(default_factory=list)
-    """The calls as they go into the history."""
+from companion.agent.parsing import extract_final_answer, extract_give_up, extract_json
+from companion.agent.progress import Progress
+from companion.agent.react_text import parse_action, split_react
+from companion.agent.reply import Reply
+from companion.agent.run import Run, Step, ToolCall
+from companion.agent.stops import Ending, Stop, gave_up
+from companion.agent.tool_runner import ToolRunner
+from companion.agent.toolbox import NAME, Toolbox
+from companion.text import one_line
+from companion.wire import Json, as_object, how_it_ended, parse_json, parse_written_json
 
 
 class Protocol(ABC):
-    system: str
-    request: Json = {}
-    """What each request holds besides the model and the messages."""
-    tools = Toolbox([], ToolOptions())
+    name = ""
+    default_prompt = ""
+    default_nudge = prompts.NUDGE
+
+    def __init__(self, options: Options) -> None:
+        self.options, self.nudge = options, options.nudge or self.default_nudge
+
+    def system(self, prompt: str) -> str:
+        """The system message, made from the caller's prompt or the default one."""
+        return prompt
+
+    def request(self, run: Run) -> Json:
+        """What the next request holds besides the model and the messages."""
+        return {}
 
     @abstractmethod
-    def read(self, reply: Reply) -> Move: ...
+    def read(self, reply: Reply, step: Step) -> None:
+        """Fill in what a whole reply amounts to: the step's answer, calls or ending. If none, it gets a nudge."""
 
-    def report(self, move: Move) -> list[Json]:
-        """The messages that record a move's calls and their results."""
-        results = [{"role": "user", "content": f"Observation: {call.result}"} for call in move.calls]
-        return [{"role": "assistant", "content": move.text}, *results]
+    def read_reply(self, reply: Reply, step: Step) -> None:
+        """Half an answer is no answer, and half a tool call must not be run."""
+        ended = "refused" if reply.refusal else how_it_ended(reply.finish_reason)
+        if ended == "whole":
+            self.read(reply, step)
+            if step.answer is None and not (step.calls or step.ending or step.feedback):
+                step.feedback = self.nudge
+            return
+        step.feedback = prompts.NOT_WHOLE if reply.tool_calls or ended == "bad_call" else ""
+        step.ending = {
+            "refused": Ending(
+                Stop.REFUSED, f"The model refused: {reply.refusal or 'a content filter stopped the reply.'}"
+            ),
+            "cut_off": Ending(Stop.CUT_OFF, "The reply hit the length limit, so it is not whole."),
+            "broken": Ending(
+                Stop.ERROR,
+                f"The server broke off before the end of the reply ({one_line(reply.finish_reason, 60)}). Try again.",
+            ),
+        }.get(ended)
+
+    def run_tools(self, step: Step, guards: Guards, progress: Progress) -> None:  # noqa: B027
+        """Only a protocol with tools has anything to do."""
+
+    def results_or_nudge(self, step: Step) -> list[Json]:
+        """What the model is told after its reply."""
+        return [*map(self.result, step.calls), *([user(step.feedback)] if step.feedback else [])]
+
+    def result(self, call: ToolCall) -> Json:
+        return user(f"Observation: {call.result}")
+
+
+class ToolProtocol(Protocol):
+    options: ToolOptions
+
+    def __init__(self, tools: Iterable[Callable[..., Any]], options: ToolOptions) -> None:
+        super().__init__(options)
+        self.tools = Toolbox(tools, options)
+
+    def run_tools(self, step: Step, guards: Guards, progress: Progress) -> None:
+        if step.calls:
+            ToolRunner(self.tools, step, guards, progress).run_all()
 
 
 class Marker(Protocol):
     """Free text, ended by FINAL_ANSWER:."""
 
-    def __init__(self, options: Options) -> None:
-        self.can_give_up, self.nudge = options.can_give_up, options.nudge or prompts.NUDGE
-        self.system = options.system_prompt or prompts.SYSTEM_PROMPT
-        if self.can_give_up:
-            self.system += "\n" + prompts.GIVE_UP_MARKER
+    name, default_prompt = "marker", prompts.SYSTEM_PROMPT
 
-    def read(self, reply: Reply) -> Move:
-        if self.can_give_up and (why := extract_give_up(reply.text)) is not None:
-            raise GiveUp(why)
-        return Move(reply.text, extract_final_answer(reply.text), feedback=self.nudge)
+    def system(self, prompt: str) -> str:
+        return f"{prompt}\n{prompts.GIVE_UP_MARKER}" if self.options.can_give_up else prompt
+
+    def read(self, reply: Reply, step: Step) -> None:
+        if self.options.can_give_up and (why := extract_give_up(reply.text)) is not None:
+            step.ending = gave_up(why)
+        else:
+            step.answer = extract_final_answer(reply.text)
 
 
 class Structured(Protocol):
     """A JSON object with a thought, an action and an answer."""
 
-    request = {"response_format": {"type": "json_object"}}
+    name, default_prompt = "structured", prompts.STRUCTURED_PROMPT
 
-    def __init__(self, options: Options) -> None:
-        self.can_give_up, self.nudge = options.can_give_up, options.nudge or prompts.NUDGE
-        self.system = options.system_prompt or prompts.STRUCTURED_PROMPT
-        if self.can_give_up:
-            self.system += "\n" + prompts.GIVE_UP_ACTION
-        if "json" not in self.system.lower():  # Providers refuse JSON mode without the word.
-            self.system += "\nReply in JSON."
+    def system(self, prompt: str) -> str:
+        prompt += f"\n{prompts.GIVE_UP_ACTION}" if self.options.can_give_up else ""
+        return prompt if "json" in prompt.lower() else f"{prompt}\nReply in JSON."  # JSON mode needs the word.
 
-    def read(self, reply: Reply) -> Move:
+    def request(self, run: Run) -> Json:
+        return {"response_format": {"type": "json_object"}}
+
+    def read(self, reply: Reply, step: Step) -> None:
         data = extract_json(reply.text)
+        action, answer = str(as_object(data).get("action")).strip().lower(), as_text(as_object(data).get("answer"))
         if not isinstance(data, dict):
-            return Move(reply.text, feedback=prompts.NOT_JSON)
-        action, answer = str(data.get("action")).strip().lower(), _as_text(data.get("answer"))
-        if action == "continue":
-            return Move(reply.text, feedback=self.nudge)
-        if action == "finish":
-            return Move(reply.text, answer or None, feedback=prompts.NO_ANSWER)
-        if action == "give_up" and self.can_give_up:
-            raise GiveUp(answer or _as_text(data.get("thought")))
-        return Move(reply.text, feedback=prompts.UNKNOWN_ACTION)
+            step.feedback = prompts.NOT_JSON
+        elif action == "finish":
+            step.answer, step.feedback = (answer, "") if answer else (None, prompts.NO_ANSWER)
+        elif action == "give_up" and self.options.can_give_up:
+            step.ending = gave_up(answer or as_text(data.get("thought")))
+        elif action != "continue":
+            step.feedback = prompts.UNKNOWN_ACTION
 
 
-def _as_text(value: Any) -> str:
-    if value in (None, [], {}):
+def as_text(value: Any) -> str:
+    if value is None:
         return ""
     return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-class React(Protocol):
+class React(ToolProtocol):
     """Thought, Action and Observation, in plain text."""
 
-    def __init__(self, tools: Toolbox, options: Options) -> None:
-        self.tools, self.nudge = tools, options.nudge or prompts.REACT_NUDGE
-        prompt = options.system_prompt or prompts.REACT_PROMPT
+    name, default_prompt, default_nudge = "react", prompts.REACT_PROMPT, prompts.REACT_NUDGE
+
+    def system(self, prompt: str) -> str:
         prompt += "" if "{tools}" in prompt else "\n\nYour tools:\n{tools}"
-        self.system = prompt.replace("{tools}", "\n".join(tool.as_text() for tool in tools.by_name.values()))
+        return prompt.replace("{tools}", "\n".join(tool.as_text() for tool in self.tools.by_name.values()))
 
-    def read(self, reply: Reply) -> Move:
+    def read(self, reply: Reply, step: Step) -> None:
         parts = split_react(reply.text)
-        note = "The model wrote on past its action. That part was cut from the history." if parts.cut else ""
+        step.messages, step.answer = [assistant(parts.kept)], parts.answer
+        step.note = "The model wrote on past its action. That part was cut from the history." if parts.cut else ""
         if parts.action is None:
-            return Move(parts.kept, parts.answer, feedback=self.nudge, note=note)
+            return
         if parsed := parse_action(parts.action):
-            call = self.tools.call_from(*parsed)
+            step.calls = [self.tools.call_from(*parsed)]
         else:
-            call = ToolCall(one_line(parts.action.partition("(")[0], 64), {}, problem=prompts.BAD_ACTION)
-        return Move(parts.kept, calls=[call], note=note)
+            step.calls = [ToolCall(one_line(parts.action.partition("(")[0], 64), {}, problem=prompts.BAD_ACTION)]
 
 
-class NativeTools(Protocol):
+class NativeTools(ToolProtocol):
     """The provider's own tool calls. A reply with no call is the answer."""
 
-    def __init__(self, tools: Toolbox, options: ToolOptions) -> None:
-        self.tools, self.nudge = tools, options.nudge or prompts.TOOL_NUDGE
-        self.system = options.system_prompt or prompts.TOOL_PROMPT
-        self.request = {"tools": [tool.schema for tool in tools.by_name.values()]} if tools.by_name else {}
-        self.most_calls = 1 if options.one_call_per_turn else Toolbox.MOST_CALLS
-        self.used_ids: set[str] = set()
+    name, default_prompt, default_nudge = "tools", prompts.TOOL_PROMPT, prompts.TOOL_NUDGE
 
-    def read(self, reply: Reply) -> Move:
-        move = Move(reply.text)
-        for raw in reply.tool_calls[: self.most_calls]:
-            self._add_call(move, raw)
-        if dropped := len(reply.tool_calls) - len(move.calls):
-            move.note = f"The model asked for {count(dropped, 'more call')}, which the loop dropped."
-        if move.calls:
-            return move
-        text = without_thinking(reply.text).strip()
-        if "<tool_call>" in text or {"name", "arguments"} <= as_object(extract_json(text)).keys():
-            return Move(reply.text, feedback=prompts.CALL_AS_TEXT)
-        return Move(reply.text, text or None, feedback=self.nudge)
+    def request(self, run: Run) -> Json:
+        return {"tools": self.tools.schemas} if self.tools.by_name else {}
 
-    def _add_call(self, move: Move, raw: Json) -> None:
-        """Mend the call as far as the history needs: one bad call there gets every later request refused."""
-        function = as_object(raw.get("function"))
-        written = function.get("arguments")
-        written = (written.strip() if isinstance(written, str) else json.dumps(written)) or "null"
-        written = "{}" if written == "null" else written
-        arguments = parse_json(written)
-        call = ToolCall(str(function.get("name") or ""), as_object(arguments), self._unused(raw.get("id")))
-        if not isinstance(arguments, dict):
-            call.problem = f"the arguments must be one JSON object, but they were: {one_line(written, 200)}"
-            written = "{}"
-        name = call.name if Toolbox.NAME.fullmatch(call.name) else "unknown_tool"
-        entry: Json = {"id": call.id, "type": "function", "function": {"name": name, "arguments": written}}
-        if raw.get("extra_content"):  # Gemini refuses a history that has lost its signature.
-            entry["extra_content"] = raw["extra_content"]
-        move.calls.append(call)
-        move.tool_calls.append(entry)
+    def read(self, reply: Reply, step: Step) -> None:
+        if reply.tool_calls:
+            step.calls = [_call_in(asked) for asked in reply.tool_calls]
+            kept = [_for_the_history(asked, call) for asked, call in zip(reply.tool_calls, step.calls, strict=True)]
+            step.messages = [
+                {"role": "assistant", "content": reply.text or None, "tool_calls": kept, **reply.reasoning}
+            ]
+        elif has_call_as_text(reply.text, self.tools.parameters, step.run):
+            step.feedback = prompts.CALL_AS_TEXT
+        else:
+            step.answer = without_thinking(reply.text).strip() or None
 
-    def _unused(self, given: Any) -> str:
-        call_id = given if isinstance(given, str) and given.strip() else "call_0"
-        number = len(self.used_ids)
-        while call_id in self.used_ids:
-            call_id, number = f"call_{number}", number + 1
-        self.used_ids.add(call_id)
-        return call_id
+    def result(self, call: ToolCall) -> Json:
+        return {"role": "tool", "tool_call_id": call.id, "content": call.result}
 
-    def report(self, move: Move) -> list[Json]:
-        results = [{"role": "tool", "tool_call_id": call.id, "content": call.result} for call in move.calls]
-        return [{"role": "assistant", "content": move.text or None, "tool_calls": move.tool_calls}, *results]
+
+def _call_in(asked: Json) -> ToolCall:
+    name, written = asked["function"]["name"], asked["function"]["arguments"]
+    if isinstance(arguments := parse_written_json(written), dict):
+        return ToolCall(name, arguments, asked["id"])
+    problem = f"the arguments must be one JSON object, but they were: {one_line(written, 200)}"
+    return ToolCall(name, {}, asked["id"], problem)
+
+
+def _for_the_history(asked: Json, call: ToolCall) -> Json:
+    """The result tells the model what it got wrong. Left in the call, it would get every later request refused."""
+    written = asked["function"]["arguments"]
+    function = {
+        "name": call.name if NAME.fullmatch(call.name) else "unknown_tool",
+        "arguments": written if isinstance(parse_json(written), dict) else json.dumps(call.arguments),
+    }
+    signature = {"extra_content": asked["extra_content"]} if asked.get("extra_content") else {}
+    return {"id": call.id, "type": "function", "function": function, **signature}

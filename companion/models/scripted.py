@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 from openai import OpenAI, OpenAIError
@@ -10,10 +11,12 @@ from openai import OpenAI, OpenAIError
 from companion.errors import SetupError
 from companion.models.transport import chat_request, http, make_client, respond
 from companion.usage import measure
-from companion.wire import Json
+from companion.wire import Json, as_object, objects_in, text_of
 
 Line = str | Json | list[Json]
 """Text; one `tool_call(...)` or a list of them; or a dict of content, tool_calls, refusal, finish_reason, delay."""
+WHOLE_RECORD: ContextVar[tuple[list[Json], int] | None] = ContextVar("whole_record", default=None)
+"""Set by an agent as it asks: its opening messages and its turns so far, which a trimmed request does not show."""
 
 
 def tool_call(name: str, /, **arguments: Any) -> Json:
@@ -32,7 +35,7 @@ def scripted(script: Sequence[Line] | Callable[[list[Json]], Line]) -> tuple[Ope
 
     def answer(request: http.Request) -> http.Response:
         body = chat_request(request)
-        turn = sum(message["role"] == "assistant" for message in body["messages"])
+        turn = _turn([] if callable(script) else script, body["messages"])
         line = _ask(script, body["messages"]) if callable(script) else script[min(turn, len(script) - 1)]
         message: Json = {"role": "assistant", "content": None} | _as_message(line)
         time.sleep(message.pop("delay", 0))
@@ -45,6 +48,27 @@ def scripted(script: Sequence[Line] | Callable[[list[Json]], Line]) -> tuple[Ope
         )
 
     return make_client(http.MockTransport(answer)), "scripted"
+
+
+def _turn(script: Sequence[Line], messages: list[Json]) -> int:
+    """How many of its lines the script has said in this conversation."""
+    record = WHOLE_RECORD.get()
+    said = [message for message in (record[0] if record else messages) if message["role"] == "assistant"]
+
+    def says(turn: int, message: Json) -> bool:
+        return bool(script) and _gist(_as_message(script[min(turn, len(script) - 1)])) == _gist(message)
+
+    if record:  # An earlier history counts as far as it ends with this script's own first lines.
+        own = (n for n in range(len(said), 0, -1) if all(map(says, range(n), said[-n:])))
+        return next(own, 0) + record[1]
+    # A loop of the caller's own may have dropped old replies, so its last one says where it has got to.
+    return next((at + 1 for at in range(len(said) - 1, len(script)) if said and says(at, said[-1])), len(said))
+
+
+def _gist(message: Json) -> object:
+    calls = [as_object(call.get("function")) for call in objects_in(message.get("tool_calls"))]
+    asked = [(function.get("name"), function.get("arguments")) for function in calls]
+    return asked or text_of(message.get("content")).strip()
 
 
 def _ask(script: Callable[[list[Json]], Line], messages: list[Json]) -> Line:

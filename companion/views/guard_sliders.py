@@ -1,22 +1,23 @@
 """The guard lab: the loop's own guards, tried on the turns of a run that has already happened."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import ipywidgets as widgets
-from openai import OpenAI
 
-from companion.agent.loop import Loop
 from companion.agent.options import Options
-from companion.agent.protocols import Marker
-from companion.agent.run import Run, Stop, Stopped
-from companion.errors import RecordingError, SetupError
-from companion.models.scripted import scripted
+from companion.agent.protocols import Protocol
+from companion.agent.reply import Reply
+from companion.agent.run import Run, Step
+from companion.agent.start import start_loop
+from companion.agent.stops import Stop
+from companion.errors import SetupError
 from companion.text import count, one_line
+from companion.usage import fixed_price
 from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, band, frame, note, row
 from companion.views.panel import Panel, Screen, on_change, require_run, stack
 from companion.views.tables import table
+from companion.wire import Json
 
 HIGHEST_CAP = 100
 """The top of the turn cap's slider, which keeps each move quick however long the run is."""
@@ -25,37 +26,37 @@ THRESHOLDS = [round(0.5 + step * 0.05, 2) for step in range(11)]
 _GUARDS = (Stop.MAX_TURNS, Stop.BUDGET, Stop.STUCK, Stop.TIMEOUT, Stop.INTERRUPTED)
 
 
-@cache
-def _idle_client() -> tuple[OpenAI, str]:
-    """A loop must have a client. This one is never asked, and could reach nothing if it were."""
-    return scripted([""])
+class _AsItHappened(Protocol):
+    """Reads each reply as `original` did. No model is called and no tool is run."""
+
+    def __init__(self, original: Run, options: Options) -> None:
+        super().__init__(options)
+        self.original = original
+
+    def read(self, reply: Reply, step: Step) -> None:
+        then = self.original.steps[step.turn - 1]
+        step.calls, step.answer, step.feedback = then.calls, then.answer, then.feedback
+        step.ending = None if then.ending and then.ending.stop in _GUARDS else then.ending
 
 
-class Rerun(Loop):
-    """The loop, taking each turn from `original`. No model is called and no tool is run."""
+class Rerun:
+    """The real loop and its guards, given the replies of `original` one turn at a time."""
 
     def __init__(self, original: Run, **guards: Any) -> None:
-        client, model = _idle_client()
-        options = Options(client=client, model=model, show=False, **guards)
-        super().__init__(original.task, Marker(options), options)
-        self.original, self.ran_out = original, False
-        try:
-            self.run_to_the_end()
-        except RecordingError:
-            self.ran_out = True
+        options, turns = Options.of(show=False, **guards), iter(original.steps)
+        price = fixed_price(*options.price or (0, 0))
 
-    def take_turn(self) -> str | None:
-        original, run = self.original, self.run
-        if len(run.steps) == len(original.steps):
-            raise RecordingError
-        step = original.steps[len(run.steps)]
-        run.steps.append(step)
-        self.limits.charge(run, step)
-        if len(run.steps) < len(original.steps) or original.stop in _GUARDS:
-            return None
-        if original.answer is None:
-            raise Stopped(original.stop, original.reason)
-        return original.answer
+        def reply_again(_: list[Json]) -> Reply:
+            step = next(turns)
+            return Reply(step.text, step.origin, step.model, step.usage, price(step.usage))
+
+        loop = start_loop(original.task, _AsItHappened(original, options), reply_again)
+        self.original, self.run = original, loop.run
+        while not self.run.stop and len(self.run.steps) < len(original.steps):
+            loop.take_turn()
+        if not self.run.stop and original.stop not in _GUARDS:  # It failed as it asked for another reply.
+            self.run.stop, self.run.reason = original.stop, original.reason
+        self.ran_out = not self.run.stop
 
 
 def guard_lab(run: Run, price: tuple[float, float] = (1.0, 4.0)) -> Panel:

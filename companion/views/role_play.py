@@ -1,52 +1,24 @@
 """Be the model: the learner writes the replies, and the real loop runs the real tools."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any
 
 import ipywidgets as widgets
 
-from companion.agent.loop import Loop
 from companion.agent.options import ToolOptions
 from companion.agent.protocols import React
-from companion.agent.toolbox import Toolbox
-from companion.models.scripted import scripted
+from companion.agent.reply import Reply
+from companion.agent.start import start_loop
+from companion.text import clean
+from companion.usage import measure
 from companion.views.cards import messages_html, messages_text
 from companion.views.markup import AMBER, band, frame, note, row
 from companion.views.panel import Panel, Screen, button, side_by_side, stack
 from companion.views.trace import ending_html
+from companion.wire import Json
 
 MAX_TURNS = 20
 LONGEST_REPLY = 20_000
-
-
-class _Waiting(Exception):
-    """The loop needs a reply that the learner has not written yet."""
-
-
-class _PausingLoop(Loop):
-    """The ReAct loop, paused between turns. It goes on from where it was, so no tool call is run twice."""
-
-    def __init__(self, task: str, tools: Iterable[Callable[..., Any]]) -> None:
-        self.replies: list[str] = []
-        self.is_over = False
-        client, model = scripted(lambda _: self.replies.pop())
-        # The stuck guard is off: it would count one reply twice, on pausing and on going on.
-        options = ToolOptions.of(
-            task, client=client, model=model, max_turns=MAX_TURNS, stuck_threshold=None, show=False
-        )
-        super().__init__(task, React(Toolbox(tools, options), options), options)
-
-    def take_turn(self) -> str | None:
-        if not self.replies:
-            raise _Waiting
-        return super().take_turn()
-
-    def hear(self, reply: str) -> None:
-        self.replies.append(reply)
-        with suppress(_Waiting):
-            self.run_to_the_end()
-            self.is_over = True
 
 
 class _Game:
@@ -64,29 +36,34 @@ class _Game:
         self.start()
 
     def start(self) -> None:
-        self.loop = _PausingLoop(self.task, self.tools)
+        options = ToolOptions.of(max_turns=MAX_TURNS, show=False)
+        self.loop = start_loop(self.task, React(self.tools, options), self.typed_reply)
         self.draw()
+
+    def typed_reply(self, messages: list[Json]) -> Reply:
+        said = clean(self.reply.value)
+        return Reply(said, "scripted", "scripted", measure(None, {"messages": messages}, said))
 
     def take_turn(self) -> None:
         said = self.reply.value
-        if self.loop.is_over:
+        if self.loop.run.stop:
             return
         if not said.strip() or len(said) > LONGEST_REPLY:
             self.status.show(row("not sent", f"Write a reply first, of at most {LONGEST_REPLY:,} characters.", AMBER))
             return
-        self.loop.hear(said)
+        self.loop.take_turn()
         self.draw()
 
     def draw(self) -> None:
         run = self.loop.run
         cut = note(run.steps[-1].note) if run.steps else ""
         self.history.show(band("Be the model", "These messages are all that it sees.") + messages_html(run.messages))
-        if self.loop.is_over:
+        if run.stop:
             self.status.show(cut + ending_html(run))
         else:
             self.status.show(cut + band(f"Turn {len(run.steps) + 1}", "Write an Action: line, or an Answer: line."))
         self.reply.value = ""
-        self.reply.disabled = self.send.disabled = self.loop.is_over
+        self.reply.disabled = self.send.disabled = bool(run.stop)
 
 
 def be_the_model(task: str, tools: Iterable[Callable[..., Any]]) -> Panel:

@@ -4,6 +4,7 @@ from companion.agent.run import Run, Step, ToolCall
 from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, band, both_ends, frame, row
 
 TURNS_AT_EACH_END = 20
+RUNS_AT_EACH_END = 3
 
 
 def trace_html(run: Run) -> str:
@@ -15,7 +16,7 @@ def turns_html(run: Run) -> str:
 
 
 def step_html(step: Step) -> str:
-    calls = "".join(call_html(call) + result_html(call) for call in step.calls)
+    calls = "".join(call_html(call) + children_html(call) + result_html(call) for call in step.calls)
     feedback = row("loop", step.feedback, GREY) if step.feedback else ""
     return band(f"Turn {step.turn}", f"{step.source}, {step.usage}") + reply_html(step) + calls + feedback
 
@@ -27,6 +28,13 @@ def reply_html(step: Step) -> str:
 
 def call_html(call: ToolCall) -> str:
     return row("call", str(call), BLUE, code=True)
+
+
+def children_html(call: ToolCall) -> str:
+    def child(run: Run) -> str:
+        return f'<div style="margin:4px 0 4px 2em">{trace_html(run)}</div>'
+
+    return both_ends(call.runs, RUNS_AT_EACH_END, child, "print(run) shows every agent that this call started")
 
 
 def result_html(call: ToolCall) -> str:

@@ -67,7 +67,7 @@ def test_run(row, stream, live, waits, tools, capsys):
 
     sent = [request.raw.decode() for request in server.requests]
     holds = {
-        "stop": lambda stop: run.stop == stop,
+        "stop": lambda stop: run.stop in (stop if isinstance(stop, list) else [stop]),
         "answer": lambda answer: run.answer == answer,
         "requests": lambda number: len(sent) == number,
         "max_requests": lambda number: 1 <= len(sent) <= number,

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from companion import SetupError, extract_final_answer, is_stuck
-from companion.agent.parsing import extract_give_up, extract_json, parse_action, split_react
+from companion.agent.parsing import extract_give_up, extract_json
+from companion.agent.react_text import parse_action, split_react
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,61 @@
+"""A typed answer: asking for one, and reading it."""
+
+import json
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from companion.agent.parsing import extract_json
+from companion.agent.schemas import spelled_out, tidy
+from companion.errors import SetupError
+from companion.text import one_line
+from companion.wire import Json
+
+MOST_FAULTS = 5
+
+
+class NotThatType(Exception):
+    """Its text is for the model."""
+
+
+def answer_schema(answer_type: Any) -> Json:
+    try:
+        if isinstance(answer_type, str):
+            raise TypeError("it is text, so leave the quote marks off")
+        return TypeAdapter(answer_type).json_schema()
+    except Exception as error:
+        raise SetupError(
+            f"answer_type must be a type that pydantic can check, such as int, list[str] or a dataclass, "
+            f"but it is {answer_type!r:.60} ({one_line(str(error), 120)})."
+        ) from None
+
+
+def ask_for(answer_type: Any) -> str:
+    """What the system prompt gains."""
+    if answer_type is None:
+        return ""
+    schema = json.dumps(spelled_out(tidy(answer_schema(answer_type))), ensure_ascii=False)
+    return f"\n\nYour final answer must be only JSON that fits this schema: {schema}"
+
+
+def parse_answer(answer: str, answer_type: Any) -> Any:
+    """Read the answer as JSON, also inside a fence or a sentence, or else as one bare value, such as a date."""
+    adapter, faults = TypeAdapter(answer_type), []
+    found = extract_json(answer)
+    for candidate in [answer] if found is None and answer != "null" else [found, answer]:
+        try:
+            return adapter.validate_json(json.dumps(candidate))
+        except ValidationError as error:
+            faults.append(error)
+    said = dict.fromkeys(map(_in_our_words, faults[0].errors()[:MOST_FAULTS]))
+    raise NotThatType(
+        f"That answer does not fit the schema: {'; '.join(said)}. Answer again, with only JSON that fits."
+    )
+
+
+def _in_our_words(fault: Any) -> str:
+    """pydantic's own wording changes between versions, and this text is part of the next request."""
+    where = one_line(".".join(map(str, fault["loc"])), 80) or "the answer"
+    if fault["type"] in ("value_error", "assertion_error"):  # The caller's own validator wrote this.
+        return f"{where}: {fault['ctx']['error']}"
+    return f"{where} is missing" if fault["type"] == "missing" else f"{where} has a wrong value"
