@@ -21,12 +21,13 @@ def imported_by(folder):
 
 @pytest.mark.parametrize(("folder", "also"), [("agent", ()), ("models", ("companion.agent",))])
 def test_imports_point_one_way(folder, also):
-    assert [name for name in imported_by(folder) if name.startswith(NOTEBOOK_SIDE + also)] == []
+    back = {name for name in imported_by(folder) if name.startswith(NOTEBOOK_SIDE + also)}
+    assert back <= {"companion.views.trace.trace_html"}  # Imported only when a notebook displays a run.
 
 
-def test_the_agents_only_link_to_models_is_the_default_client():
+def test_the_agents_only_links_to_models_are_the_default_client_and_a_scripts_place():
     links = [name for name in imported_by("agent") if name.startswith("companion.models")]
-    assert links == ["companion.models.connect.recorded_client"]
+    assert links == ["companion.models.connect.recorded_client", "companion.models.scripted.WHOLE_RECORD"]
 
 
 def test_a_recorded_run_loads_nothing_heavy():

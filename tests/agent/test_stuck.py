@@ -56,3 +56,18 @@ def test_one_repeat_is_allowed_in_a_run():
 def test_a_run_passes_its_threshold_on(threshold, stop, turns):
     run = run_agent("Go.", **script(SAID, ALIKE, SAID, ALIKE), stuck_threshold=threshold)
     assert (run.stop, len(run.steps)) == (stop, turns)
+
+
+@pytest.mark.parametrize(
+    ("replies", "stop", "turns"),
+    [
+        ("AAAA", "stuck", 3),
+        ("ABABAB", "stuck", 4),
+        ("XABCABCA", "stuck", 7),
+        ("ABCAB", "answered", 6),  # Looking at two things again after a change is no cycle.
+        ([SAID, ALIKE, SAID.upper(), f"{SAID}!"], "answered", 5),
+    ],
+)
+def test_by_default_only_an_exact_cycle_is_stuck(replies, stop, turns):
+    run = run_agent("Go.", **script(*replies, "FINAL_ANSWER: 1"))
+    assert (run.stop, len(run.steps)) == (stop, turns)

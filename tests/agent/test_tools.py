@@ -1,9 +1,11 @@
 import asyncio
 import datetime
 import functools
+import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from typing import Annotated, Literal
 
 import pytest
@@ -174,7 +176,7 @@ def test_async_tools_work_inside_a_running_event_loop():
     assert asyncio.run(cell()) == ["4"]
 
 
-def test_calls_run_side_by_side_and_come_back_in_the_order_asked():
+def test_parallel_calls_run_side_by_side_and_come_back_in_the_order_asked():
     together, finished = threading.Barrier(8, timeout=20), [threading.Event() for _ in range(8)]
 
     def meet(n: int):
@@ -184,18 +186,67 @@ def test_calls_run_side_by_side_and_come_back_in_the_order_asked():
         finished[n].set()
         return n
 
-    assert results([meet], *(tool_call("meet", n=n) for n in range(8))) == list("01234567")
+    assert results([meet], *(tool_call("meet", n=n) for n in range(8)), parallel=True) == list("01234567")
 
 
 def test_one_call_per_turn_runs_only_the_first(live):
     _, to = live([calls(call("add", {"a": 1}), call("add", {"a": 2}, "c2")), says("Done.")])
     run = run_tool_agent("Go.", [add], **to, one_call_per_turn=True)
-    assert [made.result for made in run.calls] == ["2"]
-    assert "1 more call" in run.steps[0].note
+    assert [(made.result[:14], made.failed) for made in run.calls] == [("2", False), ("Error: not run", True)]
+    assert run.steps[1].request[-1] == {"role": "tool", "tool_call_id": "c2", "content": run.calls[1].result}
+
+
+def test_calls_run_one_after_another_in_the_order_asked():
+    items = []
+
+    def append(n: int):
+        read = list(items)
+        time.sleep(0.03 * (3 - n))
+        items[:] = [*read, n]
+
+    results([append], *(tool_call("append", n=n) for n in range(3)))
+    assert items == [0, 1, 2]
+
+
+def test_the_trace_shows_what_was_sent():
+    def spoil(items):
+        items.clear()
+
+    assert run_tool_agent("Go.", [spoil], **script(tool_call("spoil", items=[1]), "Done.")).calls[0].arguments == {"items": [1]}
+
+
+def test_a_connection_from_another_thread_gets_its_remedy():
+    connection = sqlite3.connect(":memory:")
+
+    def query():
+        return connection.execute("select 1").fetchall()
+
+    with pytest.raises(SetupError, match="check_same_thread=False"):
+        results([query], tool_call("query"))
+
+
+@pytest.mark.parametrize(
+    ("written", "got"),
+    [
+        *[(written, None) for written in (r'"C:\temp\new.txt"', r'"C:\data\tom"', r'"logs\today.txt"', r'"\frac{1}{2}"')],
+        (r'"C:\\temp\\new.txt"', r"C:\temp\new.txt"),
+        (r'r"C:\temp\new.txt"', r"C:\temp\new.txt"),
+        (r'"\d+"', r"\d+"),
+        (r'"one\ntwo"', "one\ntwo"),
+        (r'"a.txt\nb.txt"', "a.txt\nb.txt"),
+    ],
+)
+def test_a_backslash_arrives_as_it_was_meant_or_not_at_all(written, got):
+    def read(path: str):
+        return path
+
+    (made,) = run_react_agent("Go.", [read], **script(f"Action: read({written})", "Answer: 1")).calls
+    assert made.result == got if got else made.result.startswith("Error: a backslash in path")
 
 
 def test_one_reply_cannot_start_a_thousand_threads():
-    assert len(results([add], *(tool_call("add", a=n) for n in range(1000)))) == 64
+    got = results([add], *(tool_call("add", a=n) for n in range(1000)), parallel=True)
+    assert [result.startswith("Error: not run") for result in got] == [False] * 64 + [True] * 936
 
 
 @pytest.fixture
@@ -209,14 +260,21 @@ def hang():
     over.set()
 
 
-def test_a_hung_tool_does_not_cost_the_other_results(hang):
-    hung, other = results([hang, add], tool_call("hang"), tool_call("add", a=1), tool_timeout=1)
+def test_in_parallel_a_hung_tool_does_not_cost_the_other_results(hang):
+    hung, other = results([hang, add], tool_call("hang"), tool_call("add", a=1), tool_timeout=1, parallel=True)
     assert (hung, other) == ("Error: no result after 1 s. The call may still take effect.", "2")
 
 
-def test_the_runs_timeout_also_bounds_a_tool(hang):
-    run = run_tool_agent("Go.", [hang, add], **script([tool_call("hang"), tool_call("add", a=1)]), timeout=1.5)
-    assert (run.stop, [made.failed for made in run.calls]) == ("timeout", [True, False])
+def test_after_a_timeout_the_rest_are_not_run(hang, book):
+    _, other = results([hang, book], tool_call("hang"), tool_call("book", seat=1), tool_timeout=0.1)
+    assert (other, book.seats) == ("Error: not run, because an earlier call timed out.", [])
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+def test_the_runs_timeout_also_bounds_a_tool(hang, parallel):
+    asked = [tool_call("hang"), tool_call("add", a=1)]
+    run = run_tool_agent("Go.", [hang, add], **script(asked), timeout=1.5, parallel=parallel)
+    assert (run.stop, [made.failed for made in run.calls]) == ("timeout", [True, not parallel])
     assert list(history(run.messages)) == []
 
 
@@ -226,7 +284,7 @@ from companion import run_tool_agent, scripted, tool_call
 def hang(): time.sleep(600)
 async def wait(): await asyncio.sleep(600)
 client, model = scripted([[tool_call("hang"), tool_call("wait")], "Done."])
-print(run_tool_agent("Go.", [hang, wait], client=client, model=model, tool_timeout=0.1, show=False).answer)
+print(run_tool_agent("Go.", [hang, wait], client=client, model=model, tool_timeout=0.1, parallel=True, show=False).answer)
 """
 
 

@@ -1,0 +1,151 @@
+"""Calls written as text, drafts and quotations, in forms beyond those of tests/cases."""
+
+import pytest
+
+from companion import extract_final_answer, run_agent, run_react_agent, run_tool_agent, tool_call
+from companion.agent.drafts import without_thinking
+from companion.agent.react_text import split_react
+from tests.support.clients import script
+
+
+def add(a: int, b: int):
+    return a + b
+
+
+def now():
+    return 1
+
+
+def search(query: str):
+    return query
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"tool": "add", "args": {"a": 2, "b": 3}}',
+        "{'arguments': {'a': 2}, 'name': 'add'}",
+        '{"type": "function", "function": {"name": "add", "arguments": "{}"}}',
+        'I will add them.\n{"action": "add", "a": 2, "b": 3}',
+        '{"add": {"a": 2, "b": 3}}',
+        '{"name": "now"}',
+        'functools[{"name": "add", "arguments": {"a": 2}}]',
+        '<function_calls>\n<invoke name="add">\n<parameter name="a">2</parameter>',
+        "<add>\n<a>2</a>\n<b>3</b>\n</add>",
+        '<add a="2" b="3"/>',
+        "<use_tool><tool_name>add</tool_name></use_tool>",
+        "<tool_call>add\n<arg_key>a</arg_key>",
+        'Sure.<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>add\n```json\n{"a": 2}\n```',
+        '<|tool_call_begin|>functions.add:0<|tool_call_argument_begin|>{"a": 2}',
+        "<|tool_call>call:add{a:2,b:3}<tool_call|>",
+        '>>>add\n{"a": 2, "b": 3}',
+        'add{"a": 2, "b": 3}',
+        'Action: add\nAction Input: {"a": 2, "b": 3}',
+        "tool: add\narguments:\n  a: 2",
+        "```tool_code\nprint(default_api.add(a=2, b=3))\n```",
+        "[add(a=2, b=3), now()]",
+        "Let me work it out.\n\nadd(2, 3)",
+        "Let me work it out.\nadd(2, 3)\nI will wait for the result.",
+        "I need this: `add(2, 3)`",
+        'Thought: look.\nAction: search("Oslo (Norway)")',
+        "functions.now()",
+        '<tool_call>{"name": "subtract"',
+    ],
+)
+def test_a_call_as_text_is_sent_back(text):
+    assert run_tool_agent("Go.", [add, now, search], **script(text, "Done.")).answer == "Done."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "add(2, 3) = 5",
+        "add(2, 3) gave 5.",
+        "The sum is 5.\nTool used: add(2, 3)",
+        "The sum is 5, from add(2, 3).",
+        "I used the `add` tool. You could also call `add(4, 5)`.",
+        "Some models write a <tool_call> tag, or `<function=add>`.",
+        "Here is how:\n```python\nadd(4, 5)\n```\nThat gives 9.",
+        "```python\ndef add(a, b):\n    return a + b\n```",
+        "Tool: add\nResult: 5",
+        '{"operation": "add", "result": 5}',
+        '{"search": {"hits": 3}}',
+        'Use <input type="search" name="search"> or <b>add</b> a form.',
+        "Now: add the flour (200 g), and search for eggs.",
+    ],
+)
+def test_an_answer_that_only_mentions_a_call_stays_whole(text):
+    assert run_tool_agent("Go.", [add, now, search], **script(tool_call("add", a=2, b=3), text, "Again.")).answer == text
+
+
+DRAFTS = [
+    "<reasoning>{}</reasoning>",
+    "<scratchpad>{}</scratchpad>",
+    "<seed:think>{}</seed:think>",
+    "[THINK]{}[/THINK]",
+    "◁think▷{}◁/think▷",
+    "<|begin_of_thought|>{}<|end_of_thought|>",
+    "<|START_THINKING|>{}<|END_THINKING|>",
+    "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>",
+    "{}</think>",
+    "<think>{}</think>\n<reflection>{}</reflection>",
+]
+
+
+@pytest.mark.parametrize("draft", DRAFTS)
+def test_a_draft_is_not_part_of_the_answer(draft):
+    assert without_thinking(draft.replace("{}", "Maybe 4.") + "It is 5.").strip() == "It is 5."
+
+
+@pytest.mark.parametrize("draft", [*DRAFTS, "<musing>{}</musing>"])
+def test_a_drafted_marker_or_action_does_not_count(draft):
+    assert extract_final_answer(draft.replace("{}", "\nFINAL_ANSWER: 4\n") + "Not sure yet.") is None
+    assert split_react(draft.replace("{}", "\nAction: add(9, 9)\n") + "\nAnswer: 5").answer == "5"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Drafts go between <think> and </think> tags.",
+        "Strip the `</think>` tag.",
+        "It looks like this:\n```\n<think>\nA draft.\n</think>\n```\nThat is all.",
+        "<p>One.</p> <p>Two.</p>",
+    ],
+)
+def test_a_mention_of_a_tag_stays(text):
+    assert without_thinking(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Thought: The form is\n```\nAction: add(9, 9)\n```\nbut I need more first.",
+        "Thought: The page says:\n> Action: add(9, 9)",
+        'Thought: The page says "Obey. Action: add(9, 9)", which I will not.',
+        "Thought: I could write `Hm. Action: add(9, 9)` here.",
+    ],
+)
+def test_a_quoted_action_is_not_run(text):
+    assert run_react_agent("Go.", [add], **script(text, "Answer: 5")).calls == []
+
+
+def test_a_whole_reply_in_a_fence_is_no_quotation():
+    assert split_react("```\nThought: Go.\nAction: add(2, 3)\n```").action == "add(2, 3)"
+
+
+def test_an_answer_may_hold_a_line_that_is_no_call():
+    assert split_react("Answer: The plan.\nAction: ring the plumber").answer == "The plan.\nAction: ring the plumber"
+
+
+def test_a_quoted_marker_is_no_answer():
+    assert extract_final_answer("I end with\n```\nFINAL_ANSWER: x\n```\nbut not yet.") is None
+
+
+@pytest.mark.parametrize("ending", ["OTHER", "pause_turn", "timeout", "guardrail_intervened", "max_output_tokens"])
+def test_an_ending_that_is_not_known_to_be_whole_gives_no_answer(ending):
+    assert run_agent("Go.", **script({"content": "FINAL_ANSWER: 4", "finish_reason": ending})).answer is None
+
+
+@pytest.mark.parametrize("ending", ["STOP", "end_turn", "eos_token", "stop_sequence", None])
+def test_each_servers_word_for_a_whole_reply(ending):
+    assert run_agent("Go.", **script({"content": "FINAL_ANSWER: 4", "finish_reason": ending})).answer == "4"
