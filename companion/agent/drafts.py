@@ -34,12 +34,15 @@ def without_thinking(reply: str) -> str:
         elif kind == "open" and not mentioned:
             kept.append(reply[since : tag.start()])
             since = None
-        elif kind == "final" and not mentioned:
+        elif (kind == "final" and not mentioned) or (kind == "close" and _ends_an_unseen_draft(tag, bool(mentioned))):
             kept, since = [], tag.end()
-        elif kind == "close" and (not mentioned or reply.startswith(("\n", "\r"), tag.end())):
-            if not _TAG.search(reply, max(since, tag.start() - 200), tag.start()):
-                kept, since = [], tag.end()  # The template opened this draft, so the reply holds only its end.
     return "".join([*kept, "" if since is None else reply[since:]])
+
+
+def _ends_an_unseen_draft(tag: re.Match[str], mentioned: bool) -> bool:
+    """A server's template can open the draft, so that the reply holds only its end."""
+    has_a_partner = _TAG.search(tag.string, max(tag.start() - 200, 0), tag.start())
+    return not has_a_partner and (not mentioned or tag.string.startswith(("\n", "\r"), tag.end()))
 
 
 def without_preamble(reply: str) -> str:

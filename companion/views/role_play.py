@@ -36,7 +36,7 @@ class _Game:
         self.start()
 
     def start(self) -> None:
-        options = ToolOptions.of(max_turns=MAX_TURNS, show=False)
+        options = ToolOptions.of(max_turns=MAX_TURNS, stuck_threshold=None, show=False)
         self.loop = start_loop(self.task, React(self.tools, options), self.typed_reply)
         self.draw()
 

@@ -27,7 +27,9 @@ def endless(asked, delay=0):
 
 
 def test_a_childs_tokens_cost_and_trace_are_its_parents_too(capsys):
-    run = parent_of(lambda: run_agent("Help.", **script({"content": "FINAL_ANSWER: 7", "usage": USAGE})).answer, price=(1, 1))
+    run = parent_of(
+        lambda: run_agent("Help.", **script({"content": "FINAL_ANSWER: 7", "usage": USAGE})).answer, price=(1, 1)
+    )
     (child,) = run.calls[0].runs
     assert (run.tokens, child.tokens, run.cost, run.calls[0].result) == (300, 100, pytest.approx(0.0003), "7")
     assert "  agent: Task: Help." in repr(run) and "Help." in run._repr_html_()

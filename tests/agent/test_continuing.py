@@ -80,7 +80,9 @@ def test_a_run_that_stopped_inside_a_tool_call_goes_on(live):
 ASKS = {"role": "assistant", "content": None, "tool_calls": [call("add")]}
 
 
-@pytest.mark.parametrize("bad", ["hello", ["hello"], [{"content": "x"}], [ASKS], [{"role": "tool", "tool_call_id": "c1"}]])
+@pytest.mark.parametrize(
+    "bad", ["hello", ["hello"], [{"content": "x"}], [ASKS], [{"role": "tool", "tool_call_id": "c1"}]]
+)
 def test_a_bad_history_is_refused_before_any_call(bad):
     asked = []
     with pytest.raises(SetupError, match="history"):

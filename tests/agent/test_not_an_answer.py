@@ -75,7 +75,9 @@ def test_a_call_as_text_is_sent_back(text):
     ],
 )
 def test_an_answer_that_only_mentions_a_call_stays_whole(text):
-    assert run_tool_agent("Go.", [add, now, search], **script(tool_call("add", a=2, b=3), text, "Again.")).answer == text
+    assert (
+        run_tool_agent("Go.", [add, now, search], **script(tool_call("add", a=2, b=3), text, "Again.")).answer == text
+    )
 
 
 DRAFTS = [

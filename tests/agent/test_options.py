@@ -24,4 +24,7 @@ def test_shift_tab_shows_and_explains_every_option(name):
 
 
 def test_numbers_from_numpy_are_numbers():
-    assert companion.run_agent("Go.", **script("A", "B"), max_turns=numpy.int64(2), timeout=numpy.float32(60)).stop == "max_turns"
+    assert (
+        companion.run_agent("Go.", **script("A", "B"), max_turns=numpy.int64(2), timeout=numpy.float32(60)).stop
+        == "max_turns"
+    )

@@ -85,7 +85,10 @@ def test_a_file_as_windows_saves_it_opens(run, path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        *[(content, "damaged") for content in (b"", b"[]", b"\xff", b'{"format": 1}', b"[" * 100_000, b'{"format": "1"}')],
+        *[
+            (content, "damaged")
+            for content in (b"", b"[]", b"\xff", b'{"format": 1}', b"[" * 100_000, b'{"format": "1"}')
+        ],
         (b'{"format": 2}', "newer version"),
         (None, "cannot be opened"),
     ],

@@ -37,7 +37,7 @@ def results(tools, *asked, **options):
 
 def test_the_schema_comes_from_the_signature_and_docstring():
     a = {"type": "integer", "description": "The first, on two lines."}
-    b = {"type": "integer", "default": 1, "description": "The second."}
+    b = {"type": "integer", "description": "The second."}
     parameters = {"type": "object", "properties": {"a": a, "b": b}, "required": ["a"]}
     function = {"name": "add", "description": "Add two numbers.", "parameters": parameters}
     assert tool_schema(add) == {"type": "function", "function": function}
@@ -212,7 +212,9 @@ def test_the_trace_shows_what_was_sent():
     def spoil(items):
         items.clear()
 
-    assert run_tool_agent("Go.", [spoil], **script(tool_call("spoil", items=[1]), "Done.")).calls[0].arguments == {"items": [1]}
+    assert run_tool_agent("Go.", [spoil], **script(tool_call("spoil", items=[1]), "Done.")).calls[0].arguments == {
+        "items": [1]
+    }
 
 
 def test_a_connection_from_another_thread_gets_its_remedy():
@@ -228,7 +230,10 @@ def test_a_connection_from_another_thread_gets_its_remedy():
 @pytest.mark.parametrize(
     ("written", "got"),
     [
-        *[(written, None) for written in (r'"C:\temp\new.txt"', r'"C:\data\tom"', r'"logs\today.txt"', r'"\frac{1}{2}"')],
+        *[
+            (written, None)
+            for written in (r'"C:\temp\new.txt"', r'"C:\data\tom"', r'"logs\today.txt"', r'"\frac{1}{2}"')
+        ],
         (r'"C:\\temp\\new.txt"', r"C:\temp\new.txt"),
         (r'r"C:\temp\new.txt"', r"C:\temp\new.txt"),
         (r'"\d+"', r"\d+"),

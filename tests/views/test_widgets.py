@@ -90,7 +90,7 @@ def test_a_run_that_ended_by_itself_is_not_called_a_runaway(last, stop):
 
 def test_the_guard_lab_keeps_the_origin_of_the_replies():
     run = marker_run(RUNAWAY)
-    run.steps = [dataclasses.replace(step, origin="live", model="some-model") for step in run.steps]
+    run.steps = [dataclasses.replace(step, of_run=run, origin="live", model="some-model") for step in run.steps]
     shown = seen(guard_lab(run))
     assert "live from some-model" in shown and "scripted" not in shown
 
