@@ -65,6 +65,13 @@ def test_it_carries_on_from_the_last_cell_run_and_runs_nothing(mine):
     assert "](02_history.ipynb#cell-id=reached)**" in home(mine) and not (mine / "ran").exists()
 
 
+def test_an_answer_whose_result_was_cleared_still_counts_as_tried(mine):
+    notebook = read_notebook(mine / "04_termination.ipynb")
+    next(filter(exercises_in, notebook.cells)).source = EXERCISES["4.1"].solution_cell
+    write_notebook(notebook, mine / "04_termination.ipynb")
+    assert home(mine).count("(tried)") == 1 and "exercise 4.1](" in home(mine)
+
+
 def test_a_damaged_lesson_is_named_and_the_rest_still_show(mine):
     (mine / "00_start_here.ipynb").write_bytes(b"{")
     assert "damaged" in home(mine) and "[Start: 01 · " in home(mine)

@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from nbformat import NotebookNode
 
-from companion.cli.my_lessons.cells import exercises_in
+from companion.cli.my_lessons.cells import exercises_in, fingerprint
 from companion.cli.my_lessons.keeping import KEPT, write_page
 from companion.cli.my_lessons.manual import pages, title_of
+from companion.cli.my_lessons.practice import copied_cells
 from companion.cli.notebooks import LESSONS, notebooks_in, read_notebook
 from companion.errors import SetupError
 from companion.text import count
@@ -68,9 +69,13 @@ def _progress(copy: Path, lesson: Path) -> Progress:
     original = read_notebook(lesson).cells
     progress = Progress(copy, title_of(original[0].source), [n for cell in original for n in exercises_in(cell)])
     try:
-        progress.cells = read_notebook(copy).cells
+        notebook = read_notebook(copy)
     except (SetupError, OSError):
         progress.problem = "This file is missing or damaged. Rename it if it is there, and start the course again."
+        return progress
+    copied = copied_cells(notebook, copy.name).values()
+    progress.cells = notebook.cells
+    progress.tried = {n for cell in notebook.cells if fingerprint(cell) not in copied for n in exercises_in(cell)}
     for output in (output for cell in progress.cells for output in cell.get("outputs", [])):
         verdict = _VERDICT.search(output.get("data", {}).get("text/html", "")[:2000])
         if verdict and verdict[1] in progress.exercises and verdict[2] != "○":
@@ -80,17 +85,15 @@ def _progress(copy: Path, lesson: Path) -> Progress:
 
 def _next_step(lessons: list[Progress]) -> str:
     """Carry on in the lesson that was saved last, or else in the next that is not finished."""
-    begun = [at for at, lesson in enumerate(lessons) if lesson.cells_run]
+    begun = [at for at, lesson in enumerate(lessons) if lesson.cells_run or lesson.tried]
     last = max(begun, key=lambda at: (lessons[at].copy.stat().st_mtime, at), default=0)
     lesson = next((lesson for lesson in lessons[last:] + lessons[:last] if lesson.to_do and not lesson.problem), None)
     if lesson is None:
         return "There is no exercise left to do here."
-    if not lesson.cells_run:
-        return lesson.link(f"{'Carry on' if begun else 'Start'}: {lesson.title}")
-    reached = lesson.cells_run[-1]
     if lesson.done or lesson.tried or any(map(exercises_in, lesson.cells_run)):
         return lesson.link(f"Carry on: {lesson.title}, exercise {lesson.to_do[0]}", lesson.heading_of(lesson.to_do[0]))
-    return lesson.link(f"Carry on: {lesson.title}", reached)
+    reached = lesson.cells_run[-1] if lesson.cells_run else None
+    return lesson.link(f"{'Carry on' if begun else 'Start'}: {lesson.title}", reached)
 
 
 def _row(lesson: Progress) -> str:
