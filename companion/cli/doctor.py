@@ -109,7 +109,7 @@ def _plain_connect() -> str:
     choice = setting("PROVIDER")
     if replay_only() or choice in (None, "recorded"):
         return "replays the recordings, and spends nothing"
-    provider, url = resolve(choice)
+    provider, url = resolve(choice, setting("BASE_URL"))
     if provider.name == "local":
         return "asks the local model for what is not recorded, because COMPANION_PROVIDER is set"
     stored_key_for(choice, None, prompt=False)

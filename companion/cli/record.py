@@ -16,9 +16,9 @@ from companion.cli.kernel import KernelLost, run_cell, running
 from companion.cli.notebooks import LESSONS, PACKAGE, choose_lessons, for_reading, read_notebook, write_notebook
 from companion.cli.recording_sets import lessons_left_out, unused_recordings
 from companion.errors import CompanionError, ProviderError, SetupError
-from companion.models.connect import live_client
-from companion.models.keys import replay_only, stored_key
-from companion.models.providers import PROVIDERS
+from companion.local import LocalModel
+from companion.models.connect import live_for_recording, setting
+from companion.models.providers import LOCAL, PROVIDERS
 from companion.models.recordings import SHIPPED, Recordings, recordings_for
 from companion.models.replay_log import ReplayLog
 from companion.text import clean, count, say
@@ -36,10 +36,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "With neither --provider nor --base-url, nothing is sent: the outputs are refreshed by replay. "
         "Each reply is saved as it arrives, so after an interruption run the same command again."
     )
-    add, add_server = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add = parser.add_argument
     add("lessons", nargs="*", metavar="LESSON", help="a number (03), a name, a notebook or a folder (default: all)")
-    add_server("--provider", choices=list(PROVIDERS), help="record from this provider")
-    add_server("--base-url", metavar="URL", help="record from this server; its key, if any, is COMPANION_API_KEY")
+    add("--provider", choices=list(PROVIDERS), help="record from this provider; local is the course's own model")
+    add("--base-url", metavar="URL", help="record from this server; its key, if any, is COMPANION_API_KEY")
     add("--model", metavar="NAME", help="default: the provider's usual model, or the server's only one")
     add("--server-name", metavar="TEXT", help="how the recordings describe the server (default: its name or host)")
     add("--out", type=Path, metavar="FOLDER", help="work on copies of the lessons in FOLDER; copies there are kept")
@@ -141,21 +141,23 @@ def _prune(recordings: Recordings, used: set[str]) -> None:
 
 def _live_settings(args: argparse.Namespace, recordings: Recordings) -> dict[str, str]:
     """Settle the model and the key here, where a prompt can be answered, for the kernels to use."""
-    if replay_only():
-        raise SetupError("COMPANION_REPLAY_ONLY is set, which forbids live calls. Unset it to record.")
-    # Beside COMPANION_PROVIDER the key belongs to that address, and live_client sends it nowhere else.
-    is_unclaimed = args.base_url is not None and not os.environ.get("COMPANION_PROVIDER")
-    stored = stored_key("COMPANION_API_KEY") if is_unclaimed else None
-    client, model, provider = live_client(args.provider, args.model, args.base_url, stored[0] if stored else None)
-    client.close()
-    recordings.refuse_to_mix(model)
-    say(f"Recording from {model} at {client.base_url.netloc.decode()} into {recordings.folder}")
+    live = live_for_recording(args.provider, args.model, args.base_url)
+    live.transport.close()
+    recordings.refuse_to_mix(live.model)
+    model = live.model
+    if live.provider is LOCAL:
+        local = LocalModel.of(args.model)
+        local.prepare()  # Here, where its progress bar shows.
+        model = str(local.file or model)
+    say(f"Recording from {live.model} {live.place} into {recordings.folder}")
     return {
         "COMPANION_RECORD": "1",
         "COMPANION_PROVIDER": args.provider or args.base_url,
+        "COMPANION_BASE_URL": args.base_url or "",
         "COMPANION_MODEL": model,
+        "COMPANION_EMBEDDING_MODEL": setting("EMBEDDING_MODEL") or "",
         "COMPANION_SERVER_NAME": args.server_name or "",
-        **dict.fromkeys(["COMPANION_API_KEY", *provider.key_names], client.api_key),
+        **dict.fromkeys(["COMPANION_API_KEY", *live.provider.key_names], live.transport.key),
     }
 
 

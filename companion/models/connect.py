@@ -1,94 +1,172 @@
 """`connect()`: choose where replies come from, and get a real SDK client for it."""
 
 import os
+from dataclasses import dataclass, replace
 from functools import cache
 from urllib.parse import urlsplit
 
-from openai import OpenAI, Timeout
+from openai import OpenAI
 
 from companion.errors import SetupError
+from companion.local import PATIENCE, SERVER_NAME, LocalModel, LocalWire
+from companion.local.ollama import WholeHistory
 from companion.models.fuse import MAX_CALLS, MAX_SPEND, MAX_TOKENS, Fuse
 from companion.models.keys import find_key, replay_only, stored_key, tidy_key
-from companion.models.live import LiveTransport
-from companion.models.providers import COMPATIBLE, PROVIDERS, Provider
+from companion.models.live import LiveTransport, wire_to
+from companion.models.providers import COMPATIBLE, LOCAL, PROVIDERS, Provider
 from companion.models.recordings import Recordings
-from companion.models.replay import ReplayTransport, Source
-from companion.models.transport import http, make_client
+from companion.models.replay import RecordedFirst, ReplayTransport, Source
+from companion.models.transport import NO_ADDRESS, SECONDS_FOR_A_REPLY, http, make_client
 from companion.text import say
 from companion.usage import LOCAL_HOSTS, Price, published_price
 from companion.wire import as_object, objects_in
 
 RECORDING_SECONDS = 3600
 """For one call. Nobody is watching, and a shared server may keep a request in its queue for long."""
+_OLLAMAS_PORT = 11434
 
 
 def connect(
     provider: str | None = None,
     *,
-    model: str | None = None,
+    model: str | os.PathLike[str] | None = None,
     base_url: str | None = None,
     api_key: str | None = None,
+    replay: bool = True,
     max_calls: int = MAX_CALLS,
     max_spend: float = MAX_SPEND,
     max_tokens: int = MAX_TOKENS,
 ) -> tuple[OpenAI, str]:
     """Return an `openai.OpenAI` client and a model name.
 
-    With no arguments, replies are recorded and cost nothing. To go live, name a provider ("openai",
-    "gemini" or "ollama") or give a `base_url`. A live client stops after `max_calls` calls or `max_spend`
-    dollars, or after `max_tokens` tokens if the model has no known price.
+    With no arguments, replies are recorded and cost nothing. "local" replays what is recorded, unless
+    `replay=False`, and asks the course's model on this computer for the rest. For another model, name a provider
+    ("openai", "gemini" or "ollama") or give a `base_url`. A live client stops after `max_calls` calls or
+    `max_spend` dollars, or after `max_tokens` tokens if the model has no known price.
     """
+    model = os.fspath(model) if isinstance(model, os.PathLike) else model
     for name, value in {"provider": provider, "model": model, "base_url": base_url, "api_key": api_key}.items():
         if not isinstance(value, str | None):
             raise SetupError(f"{name} must be text in quotes, not {type(value).__name__}.")
+    if not isinstance(replay, bool):
+        raise SetupError("replay must be True or False, with no quotes.")
     may_record = provider != "recorded"  # A lesson that shows a missing recording must not have it made.
-    if provider is None and base_url is None:
-        provider, model = setting("PROVIDER"), model or setting("MODEL")
-    if replay_only() or setting("RECORD") or (base_url is None and provider in (None, "recorded")):
+    if provider is None and base_url is None and setting("PROVIDER"):
+        provider, base_url, model = setting("PROVIDER"), setting("BASE_URL"), model or setting("MODEL")
+    is_live = base_url is not None or provider not in (None, "recorded")
+    if not (replay or is_live):
+        raise SetupError('replay=False needs a model to ask, as in connect("local", replay=False).')
+    if replay_only() or setting("RECORD") or not is_live:
         client, name = recorded_client(may_record)
         say(f"Replies are recorded from {name}. No key is needed, and nothing is sent or spent.")
         return client, name
-    client, name, _ = live_client(provider, model, base_url, api_key, max_calls, max_spend, max_tokens)
-    host = client.base_url.netloc.decode()
-    spend = "" if client.base_url.host in LOCAL_HOSTS else f" or ${max_spend:.2f}"
-    say(f"Replies are live from {name} at {host}. The fuse stops this client after {max_calls:,} calls{spend}.")
-    return client, name
+    live = Live.to(provider, model, base_url, api_key, max_calls, max_spend, max_tokens)
+    replay = replay and live.provider is LOCAL and setting("REPLAY") != "0"
+    say(live.banner(replay))
+    return live.client(RecordedFirst(Recordings.in_use(), live.transport, live.model) if replay else None), live.model
 
 
 def recorded_client(may_record: bool = True) -> tuple[OpenAI, str]:
     recordings = Recordings.in_use()
     if replay_only() or not (may_record and setting("RECORD")):
-        return make_client(ReplayTransport(recordings)), recordings.model()
+        return replay_client(ReplayTransport(recordings)), recordings.model()
     if not setting("RECORDINGS"):  # Or the replies could go into the installed course.
         raise SetupError("COMPANION_RECORD is set, so name the folder to record into, in COMPANION_RECORDINGS.")
-    client, model, provider = live_client(setting("PROVIDER"), setting("MODEL"))
-    client.timeout = Timeout(RECORDING_SECONDS, connect=15)
-    recordings.refuse_to_mix(model)
-    server = setting("SERVER_NAME") or (client.base_url.host if provider is COMPATIBLE else provider.name)
-    return make_client(ReplayTransport(recordings, Source(client, model, provider.for_model(model), server))), model
+    source = Live.to(setting("PROVIDER"), setting("MODEL"), setting("BASE_URL")).source(setting("SERVER_NAME"))
+    recordings.refuse_to_mix(source.model)
+    return replay_client(ReplayTransport(recordings, source)), source.model
+
+
+def replay_client(transport: ReplayTransport) -> OpenAI:
+    """A set keeps to the embedding model that it has, so that its vectors can be compared."""
+    live = transport.source and (setting("EMBEDDING_MODEL") or transport.source.provider.embedding_model)
+    embeds_with = transport.recordings.made_by(vectors=True) or live or LOCAL.embedding_model
+    return make_client(transport, embeds_with=embeds_with)
+
+
+@dataclass
+class Live:
+    """A live model, and the way to it."""
+
+    provider: Provider
+    url: str
+    model: str
+    transport: LiveTransport
+
+    @classmethod
+    def to(
+        cls,
+        choice: str | None,
+        model: str | None = None,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        max_calls: int = MAX_CALLS,
+        max_spend: float = MAX_SPEND,
+        max_tokens: int = MAX_TOKENS,
+    ) -> "Live":
+        """`choice` is a provider's name or a server's address."""
+        provider, url = resolve(choice, base_url)
+
+        @cache
+        def price_of(model: str) -> Price | None:
+            return None if _is_free(provider, url) else published_price(model, provider.url or url)
+
+        fuse = Fuse(max_calls, max_spend, max_tokens, price_of)
+        if provider is LOCAL:
+            if api_key:
+                raise SetupError("The local model needs no key. Leave out api_key=.")
+            local = LocalModel.of(model)
+            return cls(provider, url, local.name, LiveTransport(provider, url, "", fuse, LocalWire(local)))
+        key = tidy_key(api_key, "api_key=") if api_key is not None else stored_key_for(choice, base_url)
+        wire = WholeHistory(wire_to(url)) if provider.name == "ollama" else wire_to(url)
+        transport = LiveTransport(provider, url, key, fuse, wire)
+        name = (model or "").strip() or provider.model or _only_model(make_client(transport, url, key))
+        return cls(provider, url, name, transport)
+
+    def client(self, transport: http.BaseTransport | None = None, seconds: float | None = None) -> OpenAI:
+        seconds = seconds or (PATIENCE if self.provider is LOCAL else SECONDS_FOR_A_REPLY)
+        embeds_with = setting("EMBEDDING_MODEL") or self.provider.embedding_model
+        return make_client(transport or self.transport, self.url, self.transport.key, seconds, embeds_with)
+
+    def source(self, server_name: str | None = None) -> Source:
+        usual = urlsplit(self.url).hostname if self.provider is COMPATIBLE else self.provider.name
+        server = server_name or (SERVER_NAME if self.provider is LOCAL else str(usual))
+        return Source(self.client(seconds=RECORDING_SECONDS), self.model, self.provider.for_model(self.model), server)
+
+    @property
+    def place(self) -> str:
+        return "on this computer" if self.provider is LOCAL else f"at {urlsplit(self.url).netloc}"
+
+    def banner(self, replay: bool) -> str:
+        fuse = self.transport.fuse
+        kind = "recorded where there is a recording, and otherwise live" if replay else "live"
+        sentences = [f"Replies are {kind} from {self.model} {self.place}."]
+        if self.provider is LOCAL:
+            sentences.append("No key is needed, and nothing is spent.")
+        sentences.append(f"The fuse stops this client after {fuse.limits_for(self.model)}.")
+        if not (_is_free(self.provider, self.url) or fuse.price_of(self.model)):
+            sentences.append("This model's price is not known, so no dollar limit applies.")
+        return " ".join(sentences)
 
 
 def live_client(
-    choice: str | None,
-    model: str | None = None,
-    base_url: str | None = None,
-    api_key: str | None = None,
-    max_calls: int = MAX_CALLS,
-    max_spend: float = MAX_SPEND,
-    max_tokens: int = MAX_TOKENS,
+    choice: str | None, model: str | None = None, base_url: str | None = None, api_key: str | None = None, **limits: int
 ) -> tuple[OpenAI, str, Provider]:
-    """`choice` is a provider's name or a server's address."""
-    provider, url = resolve(choice, base_url)
+    live = Live.to(choice, model, base_url, api_key, **limits)
+    return live.client(), live.model, live.provider
 
-    @cache
-    def price_of(model: str) -> Price | None:
-        is_free = urlsplit(url).hostname in LOCAL_HOSTS and not provider.key_names
-        return None if is_free else published_price(model, provider.url or url)
 
-    fuse = Fuse(max_calls, max_spend, max_tokens, price_of)
-    key = tidy_key(api_key, "api_key=") if api_key is not None else stored_key_for(choice, base_url)
-    client = make_client(LiveTransport(provider, url, key, fuse), url, key)
-    return client, (model or "").strip() or provider.model or _only_model(client), provider
+def live_for_recording(choice: str | None, model: str | None, base_url: str | None) -> Live:
+    """For a command that names its server. The key for an address is COMPANION_API_KEY."""
+    if replay_only():
+        raise SetupError("COMPANION_REPLAY_ONLY is set, which forbids live calls. Unset it to record.")
+    # Beside COMPANION_PROVIDER the key belongs to that address, and goes nowhere else.
+    stored = stored_key("COMPANION_API_KEY") if base_url is not None and not setting("PROVIDER") else None
+    return Live.to(choice, model, base_url, stored[0] if stored else None)
+
+
+def _is_free(provider: Provider, url: str) -> bool:
+    return urlsplit(url).hostname in LOCAL_HOSTS and not provider.key_names
 
 
 def resolve(choice: str | None, base_url: str | None = None) -> tuple[Provider, str]:
@@ -96,9 +174,17 @@ def resolve(choice: str | None, base_url: str | None = None) -> tuple[Provider, 
     if choice and "://" in choice:
         choice, base_url = None, base_url or choice
     provider = _provider(choice)
+    if provider is LOCAL:
+        if base_url is not None:
+            raise SetupError('"local" starts its own server. To use one of yours, give base_url= alone.')
+        return provider, NO_ADDRESS
     url = _checked_url(provider.url if base_url is None else base_url)
-    # A provider's own address, typed out, still needs that provider's parameters.
-    return next((known for known in PROVIDERS.values() if known.url == url and not choice), provider), url
+    if choice:
+        return provider, url
+    # A provider's own address, typed out, still needs that provider's parameters. So does Ollama on another computer.
+    ollama = PROVIDERS["ollama"]
+    guess = replace(ollama, model="") if urlsplit(url).port == _OLLAMAS_PORT else provider
+    return next((known for known in PROVIDERS.values() if known.url == url), guess), url
 
 
 def setting(name: str) -> str | None:
@@ -134,7 +220,7 @@ def stored_key_for(choice: str | None, base_url: str | None, prompt: bool = True
     provider, url = resolve(choice, base_url)
     if base_url is None and "://" not in (choice or "") and provider.key_names:
         return find_key(*provider.key_names, prompt=prompt, page=provider.key_page)
-    chosen = setting("PROVIDER") or ""
+    chosen = setting("BASE_URL") or setting("PROVIDER") or ""
     if "://" in chosen and _checked_url(chosen) == url and (found := stored_key("COMPANION_API_KEY")):
         return found[0]
     return ""

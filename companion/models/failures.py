@@ -10,7 +10,7 @@ import openai
 from companion.errors import ProviderError
 from companion.models.providers import Provider
 from companion.models.transport import http
-from companion.wire import error_of, error_text
+from companion.wire import Json, error_of, error_text
 
 _SDK_ERRORS: dict[int, type[openai.APIStatusError]] = {
     400: openai.BadRequestError,
@@ -20,6 +20,16 @@ _SDK_ERRORS: dict[int, type[openai.APIStatusError]] = {
     429: openai.RateLimitError,
 }
 
+_DAILY = re.compile(r"per[ _-]?day", re.IGNORECASE)
+_TOO_LONG = re.compile(
+    r"context[ _](size|length|window|limit)|(prompt|input) is too long|exceeds the maximum number of tokens",
+    re.IGNORECASE,
+)
+_NO_MODEL = re.compile(
+    r"model.*(not found|not exist|no longer|retired|deprecated)|(unknown|no such) model", re.IGNORECASE
+)
+_NO_PAGE = re.compile(r"not found|\b(404|url|route|path|POST|GET)\b", re.IGNORECASE)
+
 
 @dataclass
 class Failure:
@@ -28,6 +38,8 @@ class Failure:
     """If it can pass by itself: what to tell the learner while waiting."""
     wait: float | None = None
     """How long the server asked us to wait."""
+    is_free: bool = False
+    """True if the request never arrived or was turned away, so that nobody bills for it."""
 
 
 @cache
@@ -53,7 +65,8 @@ def unreachable(error: Exception, request: http.Request, provider: Provider) -> 
         message = f"Nothing answers at {address}. Check the address and your network, and that the server is running."
     broke = isinstance(error, http.RemoteProtocolError | http.ReadError | http.WriteError)
     sdk_error = _short(openai.APIConnectionError)(message=message, request=request)
-    return Failure(sdk_error, "The connection broke" if broke else "")
+    never_sent = isinstance(error, http.ConnectError | http.ConnectTimeout)
+    return Failure(sdk_error, "The connection broke" if broke else "", is_free=never_sent)
 
 
 def refused(response: http.Response, body: Any, provider: Provider, model: str) -> Failure:
@@ -61,29 +74,44 @@ def refused(response: http.Response, body: Any, provider: Provider, model: str) 
     error, said, status = error_of(body), error_text(body), response.status_code
     if status == 200:
         status = error["code"] if isinstance(error.get("code"), int) else 400
-    name, passes = provider.name, ""
-    quoted = f" It said: {said}" if said else ""
-    if status == 402 or "insufficient_quota" in (error.get("type"), error.get("code")):
-        message = f'Your account with {name} has no credit. Add some, or use a free route such as connect("ollama").'
-    elif status == 401 or (status in (400, 403) and re.search(r"api[ _]key", said, re.IGNORECASE)):
-        message = _about_the_key(provider, was_sent="authorization" in response.request.headers)
-    elif status == 429 and "PerDay" in str(error.get("details")):  # Gemini suggests a short wait even then.
-        message = f"You have used today's allowance of {model}. Try tomorrow, or another model, or connect()."
-    elif status == 429:
-        message = f"You have reached a rate limit of {name}. Wait a while, then run the cell again.{quoted}"
-        passes = "Rate limit reached"
-    elif error.get("code") == "model_not_found" or (status in (404, 410) and "model" in said.lower()):
-        step = f"Run `ollama pull {model}`." if name == "ollama" else "Pass a current one as connect(..., model=...)."
-        message = f"There is no model called {model} at {name}: it may be misspelt or retired. {step}"
-    elif status == 404 or 300 <= status < 400:
-        message = f"There is no chat API at this address (HTTP {status}). Check base_url, which usually ends in /v1."
-    elif status >= 500 or status in (408, 409):
-        message = f"There is a fault at {name} (HTTP {status}). Try again in a few minutes.{quoted}"
-        passes = f"Server fault (HTTP {status})"
-    else:
-        message = f"The request was refused by {name} (HTTP {status}). Change it and try again.{quoted}"
+    message, passes = _diagnosis(status, error, said, provider, model, "authorization" in response.request.headers)
+    message += f" It said: {said}" if said else ""
     kind: Any = _SDK_ERRORS.get(status, openai.InternalServerError if status >= 500 else openai.APIStatusError)
-    return Failure(_short(kind)(message, response=response, body=error), passes, _asked_wait(response, error))
+    sdk_error = _short(kind)(message, response=response, body=error)
+    return Failure(sdk_error, passes, _asked_wait(response, error), is_free=status < 500 and status != 408)
+
+
+def _diagnosis(status: int, error: Json, said: str, provider: Provider, model: str, had_key: bool) -> tuple[str, str]:
+    """The cause with the next step, and what to say while waiting if it can pass by itself."""
+    name, labels = provider.name, (error.get("type"), error.get("code"))
+    if status == 402 or "insufficient_quota" in labels:
+        return f'Your account with {name} has no credit. Add some, or use a free route such as connect("local").', ""
+    if status == 401 or (status in (400, 403) and re.search(r"api[ _]key", said, re.IGNORECASE)):
+        return _about_the_key(provider, had_key), ""
+    if status == 429 and re.search(r"\blimit: 0\b", str(error.get("message"))):
+        return f"Your plan with {name} does not include {model}, so waiting will not help. Choose another model=.", ""
+    if status == 429 and _DAILY.search(f"{error.get('details')} {said}"):  # Gemini suggests a short wait even then.
+        return f"You have used today's allowance of {model}. Try tomorrow, or another model, or connect().", ""
+    if status == 429:
+        return f"You have reached a rate limit of {name}. Wait a while, then run the cell again.", "Rate limit reached"
+    if overflows(error):  # Some servers call this a fault of their own.
+        return f"The request does not fit in the context of {model}. Send fewer or shorter messages.", ""
+    if "model_not_found" in labels or (status in (404, 410) and _NO_MODEL.search(said)):
+        step = f"Run `ollama pull {model}`." if name == "ollama" else "Pass a current one as connect(..., model=...)."
+        return f"There is no model called {model} at {name}: it may be misspelt or retired. {step}", ""
+    if 300 <= status < 400 or (status == 404 and (not said or _NO_PAGE.search(said))):
+        return f"There is no such API at this address (HTTP {status}). Check base_url, which usually ends in /v1.", ""
+    if (status >= 500 and status != 501) or status in (408, 409):
+        return (
+            f"There is a fault at {name} (HTTP {status}). Try again in a few minutes.",
+            f"Server fault (HTTP {status})",
+        )
+    return f"The request was refused by {name} (HTTP {status}). Change it and try again.", ""
+
+
+def overflows(error: Json) -> bool:
+    """Whether a server's error says that the request is larger than the model's context."""
+    return bool(_TOO_LONG.search(f"{error.get('type')} {error.get('code')} {error_text(error)}"))
 
 
 def _about_the_key(provider: Provider, was_sent: bool) -> str:

@@ -23,10 +23,17 @@ class Fuse:
         self.max_calls, self.max_spend, self.max_tokens = max_calls, max_spend, max_tokens
         self.price_of = price_of
         self.calls, self.spent, self.unpriced_tokens = 0, 0.0, 0
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
 
-    def admit(self) -> None:
-        """Count one call, or refuse it."""
+    def limits_for(self, model: str) -> str:
+        """The limits that really apply: dollars can be counted only at a known price."""
+        other = f"${self.max_spend:.2f}" if self.max_spend >= 0.01 else f"${self.max_spend:g}"
+        return (
+            f"{count(self.max_calls, 'call')} or {other if self.price_of(model) else count(self.max_tokens, 'token')}"
+        )
+
+    def admit(self, model: str, guess: Usage) -> None:
+        """Refuse a request, or count it as it leaves. If no reply ever comes, it may be billed all the same."""
         with self.lock:
             if self.calls >= self.max_calls:
                 raise _blown(f"made {count(self.calls, 'call')}", f"max_calls={self.max_calls * 2}")
@@ -35,14 +42,15 @@ class Fuse:
             if self.unpriced_tokens >= self.max_tokens:
                 raise _blown(f"used {self.unpriced_tokens:,} tokens", f"max_tokens={self.max_tokens * 2}")
             self.calls += 1
+            self.settle(model, Usage(), guess)
 
-    def charge(self, model: str, usage: Usage) -> None:
-        price = self.price_of(model)
+    def settle(self, model: str, guess: Usage, usage: Usage) -> None:
+        """Count what a request really used, in place of the guess that it was admitted with."""
         with self.lock:
-            if price:
-                self.spent += price(usage)
+            if price := self.price_of(model):
+                self.spent += price(usage) - price(guess)
             else:
-                self.unpriced_tokens += usage.total_tokens
+                self.unpriced_tokens += usage.total_tokens - guess.total_tokens
 
 
 def _blown(what: str, higher: str) -> FuseError:

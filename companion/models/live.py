@@ -2,62 +2,95 @@
 
 import json
 import os
+import re
 import time
 import urllib.request
-import uuid
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
+from openai import APIStatusError, APITimeoutError
+
 from companion.errors import ProviderError
+from companion.mending import StreamMender, mend, without_key
+from companion.models.concessions import Concession, concession_for
 from companion.models.failures import Failure, refused, unreachable
 from companion.models.fuse import Fuse
 from companion.models.providers import Provider
 from companion.models.replay_log import log
-from companion.models.transport import SAMPLE_HEADER, http
-from companion.text import clean, safe_so_far, say
-from companion.usage import LOCAL_HOSTS, measure
-from companion.wire import Json, as_object, first_choice, join_chunks, objects_in, parse_json, text_of
+from companion.models.transport import EMBEDDING_HEADER, SAMPLE_HEADER, http, json_response
+from companion.text import HIDDEN, SHORTEST_KEY, clean, say
+from companion.usage import CHARACTERS_PER_TOKEN, LOCAL_HOSTS, Usage, measure
+from companion.wire import Json, as_object, error_text, first_choice, join_chunks, objects_in, parse_json
 
 RETRY_WAITS = (1, 2, 4)
 RATE_LIMIT_WAITS = (5, 20, 40)
 """Rate limits are mostly by the minute, so these add up to more than one."""
 LONGEST_WAIT = 90
 
+Settle = Callable[[Usage], None]
+"""Tells the fuse what a request really used."""
+
 
 class LiveTransport(http.BaseTransport):
-    def __init__(self, provider: Provider, url: str, key: str, fuse: Fuse) -> None:
-        self.provider, self.key, self.fuse = provider, key, fuse
+    def __init__(self, provider: Provider, url: str, key: str, fuse: Fuse, wire: http.BaseTransport) -> None:
+        self.provider, self.key, self.fuse, self.wire = provider, key, fuse, wire
         address = http.URL(url)
         self.site = (address.scheme, address.netloc)
-        self.wire = http.HTTPTransport(proxy=_proxy_for(address))
-        self.private_headers = {SAMPLE_HEADER, "content-length", "authorization"}
+        self.private_headers = {SAMPLE_HEADER, EMBEDDING_HEADER, "content-length", "authorization"}
         if address.host != "api.openai.com":  # The SDK fills these in from the environment, for OpenAI alone.
             custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").lower().splitlines()
             self.private_headers |= {"openai-organization", "openai-project"}
             self.private_headers |= {line.partition(":")[0].strip() for line in custom}
-        self.dropped: set[str] = set()
+        self.conceded: dict[str, list[Concession]] = {}
+        self.noted: set[str] = set()
 
     def close(self) -> None:
         self.wire.close()
 
     def handle_request(self, request: http.Request) -> http.Response:
-        content = request.read()
-        body = as_object(parse_json(content))
-        if request.url.path.endswith("/chat/completions"):
-            adjusted = self._adjust(body)
-            content = content if adjusted == body else json.dumps(adjusted).encode()
+        asked = as_object(parse_json(request.read()))
+        if not request.url.path.endswith("/chat/completions"):
+            return self._with_retries(self._outgoing(request, request.content), asked)
+        model = str(asked.get("model"))
+        provider, made = self.provider.for_model(model), list(self.conceded.get(model, []))
+        body = adjusted = provider.adjust(asked)
+        for concession in made:
+            body = concession(body)
+        while True:
+            content = request.content if body == asked else json.dumps(body).encode()
+            try:
+                response = self._with_retries(self._outgoing(request, content), body)
+                break
+            except APIStatusError as error:
+                if error.status_code not in (400, 422) or not (
+                    next_one := concession_for(body, error.response.text, made)
+                ):
+                    raise
+                made.append(next_one)
+                body = next_one(body)
+        self.conceded[model] = made
+        for note in [*provider.notes(asked, adjusted), *(concession.note for concession in made)]:
+            if note and (line := f"Note: {model} {note}.") not in self.noted:
+                self.noted.add(line)
+                say(line)
+        return response
+
+    def _outgoing(self, request: http.Request, content: bytes) -> http.Request:
         headers = [(name, value) for name, value in request.headers.raw if self._may_send(name.decode().lower())]
         if self.key and (request.url.scheme, request.url.netloc) == self.site:
             headers.append((b"authorization", f"Bearer {self.key}".encode()))
-        outgoing = http.Request(
+        return http.Request(
             request.method, request.url, headers=headers, content=content, extensions=request.extensions
         )
-        if request.method != "GET":  # Listing the models costs nothing.
-            self.fuse.admit()
+
+    def _may_send(self, header: str) -> bool:
+        return header not in self.private_headers and not header.startswith("x-stainless")  # The SDK's telemetry.
+
+    def _with_retries(self, request: http.Request, body: Json) -> http.Response:
         give_up_at = time.monotonic() + (request.extensions.get("timeout", {}).get("read") or float("inf"))
         retries = 0
-        while isinstance(outcome := self._attempt(outgoing, body), Failure):
+        while isinstance(outcome := self._counted(request, body), Failure):
             if not outcome.passes or retries == len(RETRY_WAITS):
                 raise outcome.error
             slow = getattr(outcome.error, "status_code", None) == 429
@@ -65,27 +98,35 @@ class LiveTransport(http.BaseTransport):
             if wait > LONGEST_WAIT or time.monotonic() + wait > give_up_at:
                 raise outcome.error
             retries += 1
-            say(notice := f"{outcome.passes}. Waiting {wait:g} s, then trying again ({retries} of {len(RETRY_WAITS)}).")
+            notice = f"{outcome.passes}. Waiting {wait:g} s, then trying again ({retries} of {len(RETRY_WAITS)})."
+            say(notice)
             log("waiting", notice)
             time.sleep(wait)
         return outcome
 
-    def _may_send(self, header: str) -> bool:
-        return header not in self.private_headers and not header.startswith("x-stainless")  # The SDK's telemetry.
+    def _counted(self, request: http.Request, body: Json) -> http.Response | Failure:
+        """One attempt, under the fuse."""
+        if request.method == "GET":  # Listing the models costs nothing.
+            return self._attempt(request, body, lambda usage: None)
+        model = str(body.get("model"))
+        guess = Usage(len(request.content) // CHARACTERS_PER_TOKEN if body else 0)
+        self.fuse.admit(model, guess)
+        settle = partial(self.fuse.settle, model, guess)
+        outcome = self._attempt(request, body, settle)
+        if isinstance(outcome, Failure) and outcome.is_free:
+            settle(Usage())
+        elif isinstance(outcome, Failure) and isinstance(outcome.error, APITimeoutError):
+            limit = body.get("max_completion_tokens") or body.get("max_tokens")  # It may write on to the end.
+            settle(guess + Usage(0, limit if isinstance(limit, int) else 0))
+        return outcome
 
-    def _adjust(self, body: Json) -> Json:
-        provider = self.provider.for_model(str(body.get("model")))
-        for name in sorted(body.keys() & set(provider.drops) - self.dropped):
-            self.dropped.add(name)
-            say(f"Note: {body.get('model')} does not take {name}, so it is left out.")
-        return provider.adjust(body)
-
-    def _attempt(self, request: http.Request, body: Json) -> http.Response | Failure:
+    def _attempt(self, request: http.Request, body: Json, settle: Settle) -> http.Response | Failure:
         try:
             response = self.wire.handle_request(request)
             kind = response.headers.get("content-type", "")
             if response.is_success and "text/event-stream" in kind:
-                return http.Response(200, headers={"content-type": kind}, stream=_Events(self, request, response, body))
+                events = _Events(self, request, response, body, settle)
+                return http.Response(200, headers={"content-type": kind}, stream=events)
             try:
                 content = response.read()
             finally:
@@ -95,62 +136,58 @@ class LiveTransport(http.BaseTransport):
         is_chat = request.url.path.endswith("/chat/completions")
         if response.is_success and not is_chat and "json" not in kind:
             return http.Response(response.status_code, headers={"content-type": kind}, content=content)
-        text, answer = self.without_key(content)
+        answer = _parsed(content)
         if not response.is_success or (as_object(answer).get("error") and not first_choice(answer)):
-            headers = {name: value for name, value in response.headers.items() if name.startswith("retry-after")}
-            failed = http.Response(response.status_code, headers=headers, text=text, request=request)
-            return refused(failed, answer or text, self.provider, str(body.get("model")))
+            return self.refusal(request, response, answer, body)
         if not isinstance(answer, dict):
-            raise ProviderError("The server's reply is not a JSON object. Check base_url, which usually ends in /v1.")
-        self._complete(answer, body)
-        if is_chat and not isinstance(first_choice(answer).get("message"), dict):
-            raise ProviderError("The server sent no reply. Try again.")
-        return http.Response(200, headers={"content-type": "application/json"}, content=json.dumps(answer))
-
-    def without_key(self, content: bytes) -> tuple[str, Any]:
-        """What the server sent, as text and as JSON (None if it is not)."""
-        text = content.decode("utf-8", "replace")
-        with suppress(ValueError, RecursionError):  # Written again, since JSON can spell a key with escapes.
-            text = clean(json.dumps(json.loads(text), ensure_ascii=False), self.key)
-            return text, json.loads(text)
-        return clean(text, self.key), None
-
-    def _complete(self, answer: Json, body: Json) -> None:
-        """Label the reply, charge for it, and fill in what a lesson's own code relies on."""
-        answer["origin"] = "live"
-        if "messages" in body:
-            answer["usage"] = as_object(answer.get("usage")) | self.charge(body, answer)
+            said = error_text(without_key(answer, self.key))
+            raise ProviderError(
+                "The server's reply is not a JSON object. Check base_url, which usually ends in /v1."
+                + (f" It said: {said}" if said else "")
+            )
+        answer = mend(answer, self.key, objects_in(body.get("messages"))) if is_chat else without_key(answer, self.key)
+        if is_chat:
+            settle(usage := measure(answer.get("usage"), body, first_choice(answer).get("message")))
+            answer["usage"] = as_object(answer.get("usage")) | usage.for_sdk()
+            if not isinstance(first_choice(answer).get("message"), dict):
+                raise ProviderError(f"The server sent no reply. Try again. {error_text(answer)}".strip())
         elif reported := as_object(answer.get("usage")):  # Another endpoint, which may count by other names.
-            self.charge(body, {"usage": {"prompt_tokens": reported.get("input_tokens")} | reported})
-        choice = first_choice(answer)
-        if "messages" in body and (as_object(choice.get("message")) or choice.get("finish_reason")):
-            choice["message"] = _usable(as_object(choice.get("message")))
+            settle(measure({"prompt_tokens": reported.get("input_tokens")} | reported, body, None))
+        return json_response(answer | {"origin": "live"})
 
-    def charge(self, body: Json, answer: Json) -> Json:
-        usage = measure(answer.get("usage"), body, first_choice(answer).get("message"))
-        self.fuse.charge(str(body.get("model")), usage)
-        return usage.for_sdk()
+    def refusal(self, request: http.Request, response: http.Response, answer: Any, body: Json) -> Failure:
+        """An error reply, with no part of the key in it."""
+        written = json.dumps(without_key(answer, self.key), ensure_ascii=False)
+        written = re.sub(r"\\.|[\w*.…-]+", lambda word: HIDDEN if _shows_part(word[0], self.key) else word[0], written)
+        headers = {name: value for name, value in response.headers.items() if name.startswith("retry-after")}
+        failed = http.Response(response.status_code, headers=headers, text=written, request=request)
+        return refused(failed, _parsed(written.encode()), self.provider, str(body.get("model")))
 
 
-def _usable(message: Json) -> Json:
-    """A message with text or calls, in which each call has an id, and arguments in a string."""
-    calls = objects_in(message.get("tool_calls"))
-    for call in calls:
-        call["id"] = call.get("id") or f"call_{uuid.uuid4().hex[:24]}"
-        function = as_object(call.get("function"))
-        written = function.get("arguments") or "{}"
-        function["arguments"] = written if isinstance(written, str) else json.dumps(written)
-    # A model that reasons can use up the length limit and send no content at all.
-    return {"role": "assistant"} | message | ({} if calls else {"content": message.get("content") or ""})
+def _parsed(content: bytes) -> Any:
+    """What the server sent, as JSON if it is, and otherwise as text."""
+    text = content.decode("utf-8", "replace")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _shows_part(word: str, key: str) -> bool:
+    """Servers quote a wrong key cut short, or with its middle starred out."""
+    is_masked = any(mask in word for mask in ("**", "...", "…"))
+    return len(key) >= SHORTEST_KEY and (key[:12] in word or (is_masked and (key[:4] in word or key[-4:] in word)))
 
 
 class _Events(http.SyncByteStream):
     """A streamed reply, passed on line by line. It is charged when closed, even if that is before its end."""
 
-    def __init__(self, transport: LiveTransport, request: http.Request, response: http.Response, body: Json) -> None:
-        self.transport, self.request, self.response, self.body = transport, request, response, body
-        self.chunks: list[Any] = []
-        self.held = ""
+    def __init__(
+        self, transport: LiveTransport, request: http.Request, response: http.Response, body: Json, settle: Settle
+    ) -> None:
+        self.transport, self.request, self.response, self.body, self.settle = transport, request, response, body, settle
+        self.chunks: list[Json] = []
+        self.mender = StreamMender(transport.key)
 
     def __iter__(self) -> Iterator[bytes]:
         unfinished: list[bytes] = []
@@ -166,30 +203,26 @@ class _Events(http.SyncByteStream):
             raise unreachable(error, self.request, self.transport.provider).error from None
 
     def _line(self, raw: bytes) -> bytes:
-        field = "data: " if raw.startswith(b"data:") else ""
-        text, chunk = self.transport.without_key(raw.removeprefix(b"data:").strip())
-        if field and isinstance(chunk, dict):
-            self.chunks.append(chunk)
-            text = json.dumps(self._holding_back_the_key(chunk) | {"origin": "live"})
-        elif text == "[DONE]" and self.held:  # The stream ended with no finish_reason.
-            last = self.chunks[-1] | {"choices": [{"index": 0, "delta": {"content": self.held}}], "origin": "live"}
-            text = f"{json.dumps(last)}\n\ndata: [DONE]"
-        return f"{field}{text}\n".encode()
-
-    def _holding_back_the_key(self, chunk: Json) -> Json:
-        choice = first_choice(chunk)
-        delta = as_object(choice.get("delta"))
-        piece = text_of(delta.get("content"))
-        if self.body.get("n", 1) == 1 and (piece or (self.held and choice.get("finish_reason"))):
-            text, self.held = safe_so_far(self.held + piece, self.transport.key)
-            if choice.get("finish_reason"):
-                text, self.held = text + self.held, ""
-            choice["delta"] = delta | {"content": text}
-        return chunk
+        chunk = _parsed(raw.removeprefix(b"data:").strip()) if raw.startswith(b"data:") else None
+        if as_object(chunk).get("error"):
+            raise self.transport.refusal(self.request, self.response, chunk, self.body).error
+        if isinstance(chunk, dict):
+            self.chunks.append(mended := self.mender.mend(chunk) | {"origin": "live"})
+            return f"data: {json.dumps(mended)}\n".encode()
+        line = clean(raw.decode("utf-8", "replace").strip(), self.transport.key)
+        if chunk == "[DONE]" and (rest := self.mender.rest()):  # The stream ended with no finish_reason.
+            last = self.chunks[-1] | {"choices": [{"index": 0, "delta": {"content": rest}}]}
+            line = f"data: {json.dumps(last)}\n\n{line}"
+        return f"{line}\n".encode()
 
     def close(self) -> None:
         self.response.close()
-        self.transport.charge(self.body, join_chunks(self.chunks))
+        answer = join_chunks(self.chunks)
+        self.settle(measure(answer.get("usage"), self.body, first_choice(answer).get("message")))
+
+
+def wire_to(url: str) -> http.BaseTransport:
+    return http.HTTPTransport(proxy=_proxy_for(http.URL(url)))
 
 
 def _proxy_for(address: http.URL) -> str | None:

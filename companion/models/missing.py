@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from os.path import commonprefix
+from pathlib import Path
 from typing import Any
 
 from companion.errors import RecordingError
@@ -11,13 +12,25 @@ from companion.models.request_key import ChatRequest, canonical, tidy_lines
 from companion.text import count, printable
 from companion.wire import Json, text_of
 
+NEVER_BORROWED = "This request has no recording, and a reply is never borrowed from another."
 GO_LIVE = (
-    'To ask your own questions, change connect() to connect("ollama") or connect("gemini"). '
-    "Both can be free: see docs/going-live.md."
+    'To ask your own questions, change connect() to connect("local"), and run the lesson again from there. '
+    "That runs the course's model on this computer: free, with no key, after a 1.9 GB download (docs/local.md). "
+    'Or use connect("gemini") or connect("ollama"): see docs/going-live.md.'
+)
+OLD_LESSONS = "before-upgrade"
+"""The folder in which an upgrade keeps a learner's old files."""
+LESSON_CHANGED = (
+    "This lesson has changed since you worked in this file, and this request is no longer recorded.\n"
+    "Carry on in the new lesson, one folder up: your answers are in it."
 )
 
 
-def explain_missing(request: ChatRequest, recordings: Recordings) -> str:
+def usual_advice() -> str:
+    return LESSON_CHANGED if Path.cwd().name == OLD_LESSONS else GO_LIVE
+
+
+def explain_missing(request: ChatRequest, recordings: Recordings, advice: str) -> str:
     known, start = recordings.recorded_start(request)
     nearest = _nearest(request, recordings, start)
     told_before = [message.get("content") for message in request.messages[2:known]]
@@ -25,14 +38,31 @@ def explain_missing(request: ChatRequest, recordings: Recordings) -> str:
         turns = sum(message["role"] == "assistant" for message in request.messages)
         return (
             f"The recording ends here, after {count(turns, 'turn')}. A live model would go on, and go on billing.\n"
-            f"Lower max_turns to {turns} or less. {GO_LIVE}"
+            f"Lower max_turns to {turns} or less. {advice}"
         )
     if known and not nearest:
         difference = f"The conversation is recorded up to message {known}, but not what you sent after that."
     else:
         difference = _difference(request, nearest) if nearest else ""
-    lines = ["This request has no recording, and a reply is never borrowed from another.", difference, GO_LIVE]
-    return printable("\n".join(filter(None, lines)))
+    return printable("\n".join(filter(None, [NEVER_BORROWED, difference, advice])))
+
+
+def explain_missing_text(texts: list[Any], model: str, settings: Json, recordings: Recordings, advice: str) -> str:
+    """The same for texts that have no recorded embedding."""
+    from rapidfuzz import fuzz
+
+    def likeness(recording: Json) -> float:
+        return fuzz.ratio(str(texts[0])[:2000], str(recording["request"]["input"])[:2000])
+
+    lines = [f"There is no recording of the embedding of {count(len(texts), 'text')} here, and none is borrowed."]
+    if nearest := max((recording for _, recording in recordings.readable(vectors=True)), key=likeness, default=None):
+        parts = {
+            "model": (model, nearest["model"]),
+            "settings": (settings, nearest["request"].get("settings")),
+            "its text": (texts[0], nearest["request"]["input"]),
+        }
+        lines += [_side_by_side(where, *pair) for where, pair in parts.items() if pair[0] != pair[1]][:1]
+    return printable("\n".join([*lines, advice]))
 
 
 def _nearest(request: ChatRequest, recordings: Recordings, continues: str | None) -> ChatRequest | None:

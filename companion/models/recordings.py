@@ -14,6 +14,8 @@ from companion.wire import Json, as_object, objects_in
 
 FORMAT = 2
 SHIPPED = Path(__file__).resolve().parent.parent / "recordings"
+VECTOR = "vector_"
+"""How the name of a recorded embedding starts. No reply's name has an underscore."""
 _SAMPLING = ("temperature", "top_p", "seed", "max_tokens", "max_completion_tokens", "reasoning_effort")
 
 
@@ -47,16 +49,19 @@ class Recordings:
                 return old if self.request(old).names[-1] == exact else None
         return None
 
-    def readable(self) -> Iterator[tuple[str, Json]]:
-        """Every recording that opens. A damaged one is reported when a request needs it, and not before."""
-        for name in sorted(self.names()):
+    def readable(self, vectors: bool = False) -> Iterator[tuple[str, Json]]:
+        """Every reply, or every vector, that opens. A damaged one is reported when a request needs it."""
+        for name in sorted(name for name in self.names() if name.startswith(VECTOR) == vectors):
             with suppress(RecordingError):
                 yield name, self.read(name)
 
+    def made_by(self, vectors: bool = False) -> str | None:
+        return next((str(recording["model"]) for _, recording in self.readable(vectors)), None)
+
     def model(self) -> str:
         """The model that made this set. `companion record` keeps a set to one model."""
-        for _, recording in self.readable():
-            return str(recording["model"])
+        if made_by := self.made_by() or self.made_by(vectors=True):
+            return made_by
         for name in self.names():
             self.read(name)
         raise RecordingError(
@@ -69,25 +74,25 @@ class Recordings:
         except FileNotFoundError:
             raise _Gone(f"{name} is missing from {self.folder}. Restore it from a fresh copy.") from None
         except (OSError, ValueError, RecursionError) as error:
-            raise self._damaged(name, "it cannot be read" if isinstance(error, OSError) else "it is not JSON") from None
+            raise self.damaged(name, "it cannot be read" if isinstance(error, OSError) else "it is not JSON") from None
         version = recording.get("format")
         if isinstance(version, int) and version > FORMAT:
             raise RecordingError(
                 f"The recording {name} is in format {version}, and this companion reads up to format {FORMAT}. "
                 "Install a newer version of the course."
             )
-        if version not in (1, FORMAT) or not _is_whole(recording):
-            raise self._damaged(name, "a part of it is missing")
+        if version not in (1, FORMAT) or not (_is_whole_vector if name.startswith(VECTOR) else _is_whole)(recording):
+            raise self.damaged(name, "a part of it is missing")
         return recording
 
     def refuse_to_mix(self, model: str) -> None:
-        if any(self.names()) and (theirs := self.model()) != model:
+        if (theirs := self.made_by()) not in (None, model):
             raise SetupError(
                 f"The recordings in {self.folder} are from {theirs}, and a set is one model's. "
                 f"Record from {theirs}, or give {model} a new folder."
             )
 
-    def _damaged(self, name: str, why: str) -> RecordingError:
+    def damaged(self, name: str, why: str) -> RecordingError:
         return RecordingError(
             f"The recording {self.folder / name} is damaged: {why}. "
             "Restore it from a fresh copy of the course, or delete it and run `companion record`."
@@ -98,7 +103,7 @@ class Recordings:
         chain = {name: self._part(name)}
         while earlier := chain[name].get("continues"):
             if earlier in chain:
-                raise self._damaged(name, "it continues itself")
+                raise self.damaged(name, "it continues itself")
             name = earlier
             chain[name] = self._part(name)
         messages = [message for part in reversed(chain.values()) for message in part["messages"]]
@@ -115,20 +120,17 @@ class Recordings:
         return next((start for start in starts if start[1]), (0, None))
 
     def save(self, request: ChatRequest, reply: Json, *, model: str, server: str, sent: Json) -> None:
-        if self.has(request.names[-1]):
+        if self.has(request.names[-1]) and "message" in self.read(request.names[-1])["reply"]:
             return  # The same request was recorded meanwhile, and some run may already have used that reply.
         # Only the new messages are stored, so that a conversation takes linear space.
         known, earlier = self.recorded_start(request)
         start: Json = {"continues": earlier} if earlier else {"settings": request.settings}
-        recording = {
-            "format": FORMAT,
-            "model": model,
-            "server": server,
-            "sampling": {name: sent[name] for name in _SAMPLING if name in sent} or "the server's defaults",
-            "request": start | {"messages": request.messages[known:]},
-            "reply": reply,
-        }
-        write_whole(self.folder / request.names[-1], json.dumps(recording, indent=1, ensure_ascii=False) + "\n")
+        sampling = {name: sent[name] for name in _SAMPLING if name in sent} or "the server's defaults"
+        part = start | {"messages": request.messages[known:]}
+        self.write(request.names[-1], model=model, server=server, sampling=sampling, request=part, reply=reply)
+
+    def write(self, name: str, **fields: Any) -> None:
+        write_whole(self.folder / name, json.dumps({"format": FORMAT} | fields, indent=1, ensure_ascii=False) + "\n")
 
 
 def recordings_for(folder: Path) -> Recordings:
@@ -140,11 +142,16 @@ def recordings_for(folder: Path) -> Recordings:
 def _is_whole(recording: Json) -> bool:
     request, reply = as_object(recording.get("request")), as_object(recording.get("reply"))
     messages: Any = request.get("messages")
+    is_completion = isinstance(reply.get("message"), dict) and {"finish_reason", "usage"} <= reply.keys()
     return (
         isinstance(recording.get("model"), str)
         and isinstance(request.get("continues", ""), str)
         and objects_in(messages) == messages
         and all("role" in message for message in messages)
-        and isinstance(reply.get("message"), dict)
-        and {"finish_reason", "usage"} <= reply.keys()
+        and (is_completion or (isinstance(reply.get("status"), int) and "body" in reply))
     )
+
+
+def _is_whole_vector(recording: Json) -> bool:
+    texts = recording.get("model"), as_object(recording.get("reply")).get("float16")
+    return all(isinstance(text, str) for text in texts) and "input" in as_object(recording.get("request"))

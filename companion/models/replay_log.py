@@ -29,9 +29,9 @@ class ReplayLog:
             elif event == "waiting":
                 seen.waits.append(detail)
             else:
-                seen.used.add(detail)
+                seen.used.update(detail.split())  # One call for embeddings uses a recording for each text.
             if event == "new":
-                seen.new.add(detail)
+                seen.new.update(detail.split())
         return seen
 
     def __str__(self) -> str:

@@ -9,16 +9,31 @@ from typing import TYPE_CHECKING
 import openai
 
 from companion.errors import SetupError
-from companion.wire import Json, as_object, objects_in, parse_json, text_of
+from companion.wire import REASONING_FIELDS, Json, as_object, objects_in, parse_json, text_of
 
 if TYPE_CHECKING:
     import httpx2 as http
 else:  # Version 2 of the SDK is built on httpx, and version 3 on httpx2.
     http = importlib.import_module(openai.DefaultHttpxClient.__base__.__module__.partition(".")[0])
 
-__all__ = ["SAMPLE_HEADER", "chat_request", "http", "make_client", "respond", "sample"]
+__all__ = [
+    "EMBEDDING_HEADER",
+    "NO_ADDRESS",
+    "SECONDS_FOR_A_REPLY",
+    "SAMPLE_HEADER",
+    "chat_request",
+    "http",
+    "json_response",
+    "make_client",
+    "respond",
+    "sample",
+]
 
+NO_ADDRESS = "http://localhost/v1"
+SECONDS_FOR_A_REPLY = 300
 SAMPLE_HEADER = "x-companion-sample"
+EMBEDDING_HEADER = "x-companion-embedding-model"
+"""Where a client and its copies keep the name of their embedding model. It is never sent."""
 
 
 def sample(number: int) -> dict[str, str]:
@@ -27,18 +42,29 @@ def sample(number: int) -> dict[str, str]:
 
 
 def make_client(
-    transport: http.BaseTransport, url: str = "http://localhost/v1", key: str = "", timeout: float = 300
+    transport: http.BaseTransport,
+    url: str = NO_ADDRESS,
+    key: str = "",
+    timeout: float = SECONDS_FOR_A_REPLY,
+    embeds_with: str = "",
 ) -> openai.OpenAI:
     # The key is always given, or the SDK would fetch OPENAI_API_KEY. Retrying is the live transport's job.
     wire = openai.DefaultHttpxClient(transport=transport, follow_redirects=False)
     patience = openai.Timeout(timeout, connect=min(timeout, 15))
-    return openai.OpenAI(base_url=url, api_key=key or "-", http_client=wire, max_retries=0, timeout=patience)
+    return openai.OpenAI(
+        base_url=url,
+        api_key=key or "-",
+        http_client=wire,
+        max_retries=0,
+        timeout=patience,
+        default_headers={EMBEDDING_HEADER: embeds_with} if embeds_with else None,
+    )
 
 
 def chat_request(request: http.Request) -> Json:
     """The body of a request that is answered with no server."""
     if not request.url.path.endswith("/chat/completions"):
-        raise SetupError("Only client.chat.completions works without a live model. To go live, see docs/going-live.md.")
+        raise SetupError("Only chat completions and embeddings are recorded. To go live, see docs/going-live.md.")
     body = as_object(parse_json(request.read()))
     messages = body.get("messages")
     if not messages or objects_in(messages) != messages or not all("role" in message for message in messages):
@@ -54,7 +80,10 @@ def respond(request: Json, reply: Json, model: str, origin: str) -> http.Respons
         events = (f"data: {json.dumps(head | chunk)}\n\n".encode() for chunk in _chunks(request, reply))
         return http.Response(200, headers={"content-type": "text/event-stream"}, content=events)
     choice = {"index": 0, "message": reply["message"], "finish_reason": reply["finish_reason"]}
-    body = head | {"object": "chat.completion", "choices": [choice], "usage": reply["usage"]}
+    return json_response(head | {"object": "chat.completion", "choices": [choice], "usage": reply["usage"]})
+
+
+def json_response(body: Json) -> http.Response:
     return http.Response(200, headers={"content-type": "application/json"}, content=json.dumps(body))
 
 
@@ -63,7 +92,8 @@ def _chunks(request: Json, reply: Json) -> Iterator[Json]:
         return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
 
     message = reply["message"]
-    yield chunk({"role": "assistant", "content": "", "refusal": message.get("refusal")})
+    reasoning = {name: message[name] for name in REASONING_FIELDS if message.get(name)}
+    yield chunk({"role": "assistant", "content": "", "refusal": message.get("refusal")} | reasoning)
     words = re.findall(r"\s*\S+|\s+", text_of(message.get("content")))
     size = len(words) // 1000 + 1  # Word by word, but a huge reply in at most a thousand pieces.
     for at in range(0, len(words), size):

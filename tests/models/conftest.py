@@ -1,3 +1,3 @@
-from tests.support.fixtures import live, moved, serve, waits
+from tests.support.fixtures import folder, live, moved, record, serve, waits
 
-__all__ = ["live", "moved", "serve", "waits"]
+__all__ = ["folder", "live", "moved", "record", "serve", "waits"]

@@ -73,7 +73,7 @@ def test_a_server_with_several_models_needs_a_choice(serve):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"provider": "gemeni"}, "Choose openai, gemini, ollama"),
+        ({"provider": "gemeni"}, "Choose local, openai, gemini, ollama"),
         ({"provider": KEY}, "no provider called that"),
         ({"provider": 3}, "provider must be text"),
         ({"api_key": KEY.encode()}, "api_key must be text"),

@@ -5,7 +5,7 @@ import pytest
 
 from companion import ProviderError, connect, run_agent
 from tests.support.clients import ask
-from tests.support.server import fails, says
+from tests.support.server import KEY, fails, says
 
 
 def gemini_fails(status, message, *details):
@@ -29,6 +29,12 @@ def gemini_fails(status, message, *details):
         (None, {"status": 200, "body": b"<html>Sign in</html>"}, ProviderError, "ends in /v1"),
         (None, {"status": 200, "body": {"choices": []}}, ProviderError, "sent no reply"),
         (None, fails(400, "Too long. " * 500), openai.BadRequestError, "It said: Too long"),
+        ("gemini", gemini_fails(429, "Quota, limit: 0, x", {"id": "PerDay"}), openai.RateLimitError, "will not help"),
+        (None, fails(429, "Rate limit exceeded: free-models-per-day"), openai.RateLimitError, "tomorrow"),
+        (None, fails(500, type="exceed_context_size_error"), openai.InternalServerError, "fit in the context"),
+        (None, fails(503, "The maximum context length is 9."), openai.InternalServerError, "fit in the context"),
+        (None, fails(404, "No endpoints support tool use for this model."), openai.NotFoundError, "refused.*tool use"),
+        (None, fails(400, metadata={"raw": "No system role."}), openai.BadRequestError, "No system role"),
         (None, fails(429, headers={"retry-after": "3600"}), openai.RateLimitError, "rate limit"),
     ],
 )
@@ -39,6 +45,28 @@ def test_what_cannot_pass_gets_one_short_message_and_no_retry(live, waits, provi
     assert (len(server.requests), waits) == (1, [])
     (line,) = caught.value._render_traceback_()
     assert len(line) < 450
+
+
+@pytest.mark.parametrize("status", [200, 307, 400, 401, 402, 403, 404, 410, 429, 500, 501])
+@pytest.mark.parametrize("body", [{"error": {"message": "Own words."}}, b"<html><h1>Own words.</h1></html>"])
+def test_every_error_keeps_the_servers_own_words(live, waits, status, body):
+    _, to = live([{"status": status, "body": body}])
+    with pytest.raises(ProviderError, match="It said: Own words.$"):
+        ask(to)
+
+
+def test_an_error_inside_a_stream_is_worded_like_any_other(live):
+    events = b'data: {"error": {"code": 402, "message": "Own words."}}\n\n'
+    _, to = live([{"status": 200, "body": events, "headers": {"content-type": "text/event-stream"}}])
+    with pytest.raises(ProviderError, match="no credit.*Own words"):
+        list(ask(to, stream=True))
+
+
+@pytest.mark.parametrize("part", [f"{KEY[:8]}*****{KEY[-4:]}", f"{KEY[:16]}", f"...{KEY[-4:]}"])
+def test_a_key_that_is_quoted_in_part_is_hidden(live, part):
+    _, to = live([fails(401, f"Wrong key:\n{part} (sorry)")])
+    with pytest.raises(ProviderError, match=r"Wrong key: \[key hidden\] \(sorry\)"):
+        ask(to)
 
 
 def test_a_key_that_was_never_sent_is_not_called_wrong(live):
@@ -56,6 +84,7 @@ def test_a_key_that_was_never_sent_is_not_called_wrong(live):
         (fails(429, headers={"retry-after": "Wed, 21 Oct 2026 07:28:00 GMT"}), 5),
         (gemini_fails(429, "Quota.", {"retryDelay": "34s"}), 34),
         (fails(503), 1),
+        (fails(500, "context deadline exceeded"), 1),
         (fails(200, code=502), 1),
         ({"hang_up": True}, 1),
     ],

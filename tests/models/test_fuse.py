@@ -1,12 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import openai
 import pytest
 
 from companion import FuseError, run_agent
 from companion.models.providers import PROVIDERS
 from companion.usage import Usage, published_price
 from tests.support.clients import ask, streamed_text
-from tests.support.server import says
+from tests.support.server import fails, says
 
 
 def abandon_a_stream(to):
@@ -72,3 +74,41 @@ def test_a_run_that_blows_the_fuse_keeps_its_steps(live):
     _, to = live([says("One."), says("Two.")], max_calls=2)
     run = run_agent("Go.", **to)
     assert (run.stop, len(run.steps), "max_calls=4" in run.reason) == ("budget", 2, True)
+
+
+LARGE = "word " * 80_000  # About 100,000 tokens.
+
+
+@pytest.mark.parametrize(
+    "limit", [{"max_tokens": 250_000}, {"provider": "openai", "model": "gpt-4o", "max_spend": 0.6}]
+)
+@pytest.mark.parametrize("reply", [says("Late.", delay=60), {"hang_up": True}, fails(504)])
+def test_a_request_with_no_reply_is_not_free(live, waits, limit, reply):
+    server, to = live([reply], **limit)
+    with pytest.raises(FuseError):
+        for _ in range(10):
+            with suppress(openai.APIError):
+                ask(to, LARGE, timeout=0.3 if "delay" in reply else 60)
+    assert len(server.requests) <= 3
+
+
+def test_a_request_that_was_turned_away_counts_only_as_a_call(live, waits):
+    server, to = live([fails(429)] * 3 + [says("Hi.")], max_tokens=1000, max_calls=5)
+    for _ in range(2):
+        ask(to, LARGE)
+    with pytest.raises(FuseError, match="5 calls"):
+        ask(to)
+    assert len(server.requests) == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "banner"),
+    [
+        ({"provider": "openai", "model": None}, "after 500 calls or $2.00.\n"),
+        ({"provider": "openai", "model": "unheard-of"}, "or 1,000,000 tokens. This model's price is not known, so no"),
+        ({}, "after 500 calls or 1,000,000 tokens.\n"),
+    ],
+)
+def test_the_banner_names_the_limits_that_apply(live, capsys, arguments, banner):
+    live([], **arguments)
+    assert banner in capsys.readouterr().out

@@ -5,12 +5,15 @@ import json
 import openai
 import pytest
 
-from companion import connect, run_tool_agent, sample, tool_schema
+from companion import connect, run_agent, run_structured_agent, run_tool_agent, sample, tool_schema
+from companion.models.connect import resolve
 from companion.models.providers import PROVIDERS
 from companion.models.recordings import SHIPPED, Recordings
 from tests.support import rules
 from tests.support.clients import ask, streamed_text
 from tests.support.server import KEY, call, calls, says
+
+WITH_RULES = [name for name in PROVIDERS if name != "local"]
 
 
 @pytest.fixture
@@ -30,11 +33,11 @@ def as_sent(message, name):
     return {"content": None} | message | {"tool_calls": whole} if whole else {"content": ""} | message
 
 
-@pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.parametrize("name", WITH_RULES)
 def test_every_request_of_the_course_is_accepted(provider, name):
     server, to = provider(name, [says("Hi.")], max_spend=1000)
     recordings, refused = Recordings(SHIPPED), {}
-    files = sorted(recordings.names())
+    files = [file for file, _ in recordings.readable()]
     for file in files:
         request = recordings.request(file)
         body = request.settings | {"model": to["model"], "messages": [as_sent(m, name) for m in request.messages]}
@@ -68,7 +71,7 @@ RAW_CALLS = [
 ]
 
 
-@pytest.mark.parametrize(("name", "model"), [*((name, None) for name in PROVIDERS), ("openai", "gpt-4.1")])
+@pytest.mark.parametrize(("name", "model"), [*((name, None) for name in WITH_RULES), ("openai", "gpt-4.1")])
 def test_raw_calls_work_whole_and_streamed(provider, name, model):
     _, to = provider(name, [says("Hi.")], model=model)
     for more in RAW_CALLS:
@@ -86,11 +89,73 @@ def test_the_servers_do_refuse_a_client_with_no_profile(provider, name, more):
         ask(to | {"client": openai.OpenAI(base_url=server.url, api_key=KEY)}, **more)
 
 
-def test_a_dropped_parameter_is_noted_once(provider, capsys):
-    _, to = provider("openai", [says("Hi.")])
+@pytest.mark.parametrize(
+    ("name", "model", "more", "note"),
+    [
+        ("openai", None, {}, None),
+        ("openai", None, {"reasoning_effort": "low"}, "does not take temperature"),
+        ("openai", "gpt-6.2-sol", {}, "does not take temperature"),
+        ("openai", "gpt-7-sol", {}, "does not take temperature"),
+        ("gemini", None, {}, "ignores temperature"),
+        ("gemini", "gemini-2.5-flash", {}, None),
+        ("ollama", None, {}, None),
+    ],
+)
+def test_temperature_works_or_is_noted_once(provider, capsys, name, model, more, note):
+    server, to = provider(name, [says("Hi.")], model=model)
     for _ in range(2):
-        ask(to, temperature=0)
-    assert capsys.readouterr().out.count("does not take temperature") == 1
+        ask(to, temperature=0, **more)
+    printed = capsys.readouterr().out
+    if note:
+        assert printed.count(note) == 1
+    else:
+        assert (server.requests[-1].body["temperature"], "Note" in printed) == (0, False)
+
+
+@pytest.mark.parametrize(("rule", "refusals", "noted"), [(rules.lm_studio, 1, False), (rules.no_formats, 2, True)])
+def test_a_server_with_no_json_mode_is_refused_only_at_first(serve, capsys, rule, refusals, noted):
+    server = serve([says(step := '{"thought": "", "action": "finish", "answer": "42"}')], rules=rule)
+    client, model = connect(base_url=server.url)
+    to = {"client": client, "model": model}
+    assert ask(to, "In JSON.", response_format={"type": "json_object"}).choices[0].message.content == step
+    assert run_structured_agent("Go.", **to).answer == "42"
+    assert (len(server.complaints), "no JSON mode" in capsys.readouterr().out) == (refusals, noted)
+
+
+def test_a_server_that_refuses_stream_options_and_sends_parts(serve):
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": "FINAL_ANSWER: 42"}]
+    server = serve([says(parts, chunks=[{"content": parts}])], rules=rules.mistral)
+    client, model = connect(base_url=server.url)
+    to = {"client": client, "model": model}
+    assert run_agent("Go.", **to, stream=True).answer == "42"
+    assert streamed_text(ask(to, stream=True, stream_options={"include_usage": True})) == "FINAL_ANSWER: 42"
+    assert ask(to, max_completion_tokens=9).choices[0].message.content == "FINAL_ANSWER: 42"
+    assert (len(server.complaints), server.requests[-1].body["max_tokens"]) == (2, 9)
+
+
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [
+        ({"temperature": 1.5}, "temperature: range is 0 to 1"),
+        ({"response_format": {"type": "json_object"}}, "messages must contain the word json to use response_format"),
+        (RAW_CALLS[-1] | {"response_format": {"type": "json_schema", "json_schema": {}}}, "response_format is unknown"),
+    ],
+)
+def test_what_the_caller_must_mend_is_not_mended_for_them(serve, more, said):
+    server = serve([says("Hi.")], rules=lambda body: [said])
+    with pytest.raises(openai.BadRequestError, match=said):
+        ask({"client": connect(base_url=server.url)[0], "model": "test"}, **more)
+    assert len(server.requests) == 1
+
+
+def test_a_profile_is_kept_at_another_address(serve, monkeypatch):
+    server = serve([says("Hi.")], rules=rules.ollama)
+    monkeypatch.setenv("COMPANION_PROVIDER", "ollama")
+    monkeypatch.setenv("COMPANION_BASE_URL", server.url)
+    client, model = connect()
+    ask({"client": client, "model": model}, max_completion_tokens=9)
+    assert server.requests[0].body["max_tokens"] == 9
+    assert resolve("http://classroom.invalid:11434/v1")[0].renames == PROVIDERS["ollama"].renames
 
 
 @pytest.mark.parametrize(
@@ -128,7 +193,7 @@ def test_the_lessons_own_tool_loop_survives_gemini(provider):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-@pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.parametrize("name", WITH_RULES)
 def test_the_tool_agent_works_with_each_provider(provider, name, stream):
     _, to = provider(name, gemini_shaped())
     assert run_tool_agent("Add.", [add, now], **to, stream=stream).answer == "It is 5."

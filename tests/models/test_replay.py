@@ -1,29 +1,20 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
+import openai
 import pytest
 
 from companion import ProviderError, RecordingError, SetupError, connect, run_agent, run_tool_agent, sample, tool_schema
 from companion.models.recordings import Recordings
 from companion.models.request_key import ChatRequest
-from tests.support.clients import ask, streamed_text
+from tests.support.clients import ask, recorded, streamed_text
 from tests.support.server import KEY, call, calls, fails, says
 
 FROZEN = Path(__file__).parent / "format-1"
 """Two real recordings, never to be made again: sets that people already have must go on working."""
 FIRST, SECOND = "what-is-15-of-87-88d01f4755fb6dea.json", "what-is-15-of-87-0f951d88b5aba3f1.json"
-
-
-def recorded():
-    client, model = connect()
-    return {"client": client, "model": model}
-
-
-@pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("COMPANION_RECORDINGS", str(tmp_path / "mes réponses"))
-    return tmp_path / "mes réponses"
 
 
 @pytest.fixture
@@ -86,7 +77,7 @@ def test_an_empty_folder_is_named(folder):
 def test_a_request_with_no_recording_shows_the_difference(frozen, change, message):
     with pytest.raises(RecordingError, match=message) as caught:
         frozen(**change)
-    assert 'connect("ollama")' in str(caught.value)
+    assert re.search(r'connect\("(\w+)"\)', str(caught.value))[1] == "local"
     assert len(caught.value._render_traceback_()) <= 5
 
 
@@ -99,20 +90,6 @@ def test_malformed_messages_are_explained(frozen, messages):
 def test_other_endpoints_say_that_they_need_a_live_model(frozen):
     with pytest.raises(SetupError, match="go live"):
         recorded()["client"].responses.create(model="test", input="Hello.")
-
-
-@pytest.fixture
-def record(serve, folder, monkeypatch):
-    """`record(replies, work)` does the work while recording from a scripted server, and then goes back to replay."""
-
-    def run(replies, work):
-        server = serve(replies)
-        with monkeypatch.context() as recording:
-            for name, value in {"RECORD": "1", "PROVIDER": server.url, "MODEL": "test", "API_KEY": KEY}.items():
-                recording.setenv(f"COMPANION_{name}", value)
-            return work(recorded()), server
-
-    return run
 
 
 def numbered(body):
@@ -232,6 +209,23 @@ def test_a_reply_that_was_broken_off_is_not_recorded(record, folder, reply):
 def test_a_reply_cut_by_the_length_limit_is_recorded(record):
     record([says("The sum is", "length")], ask)
     assert ask(recorded()).choices[0].finish_reason == "length"
+
+
+def test_a_full_context_is_recorded_and_replays_as_the_same_error(record):
+    def work(to):
+        with pytest.raises(openai.BadRequestError, match="does not fit.*9 tokens.*recorded") as caught:
+            ask(to)
+        return caught.value.body
+
+    first, _ = record([fails(400, "It has 9 tokens.", type="exceed_context_size_error")], work)
+    assert work(recorded()) == first
+    record([says("It fits now.")], ask)
+    assert ask(recorded()).choices[0].message.content == "It fits now."
+
+
+def test_a_replayed_stream_has_the_reasoning_fields(record):
+    record([{"message": {"content": "Hi.", "reasoning_content": "Greet."}, "finish_reason": "stop"}], ask)
+    assert next(ask(recorded(), stream=True)).choices[0].delta.reasoning_content == "Greet."
 
 
 def test_a_broken_reply_in_an_old_set_is_recorded_again(frozen, record, folder):

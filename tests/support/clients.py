@@ -1,11 +1,17 @@
 """Short ways to call a client."""
 
-from companion import scripted
+from companion import connect, scripted
 
 
 def script(*lines):
     """The `client` and `model` arguments of an agent that replies with `lines`."""
     client, model = scripted(lines[0] if callable(lines[0]) else lines)
+    return {"client": client, "model": model}
+
+
+def recorded(*provider, **more):
+    """The same for what `connect` returns."""
+    client, model = connect(*provider, **more)
     return {"client": client, "model": model}
 
 

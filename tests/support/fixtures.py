@@ -9,6 +9,7 @@ import pytest
 
 from companion import connect
 from companion.models.providers import PROVIDERS
+from tests.support.clients import recorded
 from tests.support.server import KEY, Server
 
 
@@ -47,3 +48,24 @@ def waits(monkeypatch):
 def moved(monkeypatch):
     """`moved("gemini", server)` gives a provider the server's address, so that its stored key is looked up."""
     return lambda name, server: monkeypatch.setitem(PROVIDERS, name, replace(PROVIDERS[name], url=server.url))
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """The set of recordings in use, which starts empty."""
+    monkeypatch.setenv("COMPANION_RECORDINGS", str(tmp_path / "mes réponses"))
+    return tmp_path / "mes réponses"
+
+
+@pytest.fixture
+def record(serve, folder, monkeypatch):
+    """`record(replies, work)` does the work while recording from a scripted server, and then goes back to replay."""
+
+    def run(replies, work, model="test"):
+        server = serve(replies)
+        with monkeypatch.context() as recording:
+            for name, value in {"RECORD": "1", "PROVIDER": server.url, "MODEL": model, "API_KEY": KEY}.items():
+                recording.setenv(f"COMPANION_{name}", value)
+            return work(recorded()), server
+
+    return run

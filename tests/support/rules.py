@@ -63,7 +63,9 @@ def openai(body):
     if body["model"].startswith("gpt-4"):
         yield from (f"unrecognized argument: {name}" for name in body.keys() & {"reasoning_effort"})
         return
-    refused = {"stop", "max_tokens", "temperature", "top_p"}
+    refused = {"stop", "max_tokens"} | (set() if body.get("reasoning_effort") == "none" else {"temperature", "top_p"})
+    if body["model"].endswith("-sol") and body.get("reasoning_effort") == "none":
+        yield "unsupported value: reasoning_effort does not support none with this model"
     yield from (f"unsupported parameter: {name}" for name in body.keys() & refused)
     if body.get("tools") and body.get("reasoning_effort") != "none":
         yield "tools need reasoning_effort none"
@@ -92,3 +94,24 @@ def ollama(body):
     known = {"model", "messages", "tools", "tool_choice", "response_format", "stream", "stream_options", "seed"}
     known |= {"temperature", "top_p", "stop", "max_tokens", "frequency_penalty", "presence_penalty", "reasoning_effort"}
     yield from (f"{name} would be ignored" for name in body.keys() - known)
+
+
+def lm_studio(body):
+    yield from strict(body)
+    if body.get("response_format", {}).get("type") == "json_object":
+        yield "'response_format.type' must be 'json_schema' or 'text'"
+
+
+def no_formats(body):
+    """As Anthropic's compatible endpoint, which takes only a strict schema."""
+    yield from strict(body)
+    if (wanted := body.get("response_format", {})).get("type") == "json_object":
+        yield "response_format.type: Input should be 'json_schema'"
+    elif wanted and not wanted["json_schema"].get("strict"):
+        yield "response_format.json_schema.strict: Field required"
+
+
+def mistral(body):
+    yield from strict(body)
+    for name in sorted(body.keys() & {"stream_options", "max_completion_tokens"}):
+        yield f"extra_forbidden: body, {name}: Extra inputs are not permitted"

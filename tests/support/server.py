@@ -46,6 +46,12 @@ def fails(status, message="It failed.", headers=None, **error):
     return {"status": status, "body": {"error": {"message": message, **error}}, "headers": headers or {}}
 
 
+def vectors(body):
+    """A reply for embeddings, in reverse order, in which a text's vector is its length and its spaces."""
+    data = [{"index": at, "embedding": [len(text), text.count(" "), 0.1]} for at, text in enumerate(body["input"])]
+    return {"status": 200, "body": {"data": data[::-1], "usage": {"prompt_tokens": 5, "total_tokens": 5}}}
+
+
 @dataclass
 class Request:
     path: str
@@ -81,7 +87,7 @@ class Server(ThreadingHTTPServer):
 
     def reply_to(self, request):
         self.requests.append(request)
-        if complaints := list(self.rules(request.body)):
+        if not request.path.endswith("/embeddings") and (complaints := list(self.rules(request.body))):
             self.complaints += complaints
             return fails(400, "; ".join(complaints))
         if callable(self.replies):
