@@ -116,7 +116,10 @@ def overflows(error: Json) -> bool:
 
 def _about_the_key(provider: Provider, was_sent: bool) -> str:
     if not was_sent:
-        return 'This server needs a key, and none was sent. Add api_key=find_key("NAME_OF_YOUR_KEY") to connect(...).'
+        return (
+            'This server needs a key, and none was sent. Add api_key=find_key("NAME_OF_YOUR_KEY") to connect(...). '
+            "To record from it, store the key as COMPANION_API_KEY."
+        )
     if not provider.key_page:
         return f"The key was not accepted by {provider.name}. Pass the right one as connect(..., api_key=...)."
     return (

@@ -117,7 +117,7 @@ def test_a_refused_key_stops_at_once_though_the_agent_survives_it(server, capsys
     lesson("own/b.ipynb", ask("four"))
     before = files("own")
     assert main(["record", "own", "--base-url", server.url]) == 2
-    assert "The key was not accepted" in capsys.readouterr().err
+    assert "store the key as COMPANION_API_KEY" in capsys.readouterr().err
     assert len(server.requests) == 2
     assert len(list(Recordings(Path("own/recordings")).names())) == 1
     assert {path: path.read_bytes() for path in before} == before
