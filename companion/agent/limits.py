@@ -1,21 +1,20 @@
 """The limits of a run. Each is a pure function of its steps, and gives an ending or None."""
 
+from typing import Literal
+
 from companion.agent.options import Options
 from companion.agent.run import Step, cost_of, usage_of
 from companion.agent.stops import Ending, Stop
-from companion.agent.stuck import WINDOW, ends_in_a_cycle, is_stuck
+from companion.agent.stuck import WINDOW, is_stuck
 from companion.text import count
 
 
 def stuck(steps: list[Step], options: Options) -> Ending | None:
-    threshold, recent = options.stuck_threshold, steps[-2 * WINDOW :]
-    if threshold is None or len(recent) < 3:
+    """One repeat may be a sensible retry. Two in a row are a rut."""
+    threshold, recent = options.stuck_threshold, steps[-WINDOW - 2 :]
+    if threshold is None or len(recent) < 3 or not (_repeats(recent, threshold) and _repeats(recent[:-1], threshold)):
         return None
-    if threshold == "equal":
-        in_a_rut = ends_in_a_cycle([_what_happened(step) for step in recent])
-    else:  # One repeat may be a sensible retry. Two in a row are a rut.
-        in_a_rut = _is_alike(recent, threshold) and _is_alike(recent[:-1], threshold)
-    return Ending(Stop.STUCK, "The agent repeated itself twice in a row with no progress.") if in_a_rut else None
+    return Ending(Stop.STUCK, "The agent repeated itself twice in a row with no progress.")
 
 
 def out_of_turns(steps: list[Step], options: Options) -> Ending | None:
@@ -32,13 +31,20 @@ def over_budget(steps: list[Step], options: Options, whose: str = "The run") -> 
     return None
 
 
+def _repeats(steps: list[Step], threshold: float | Literal["equal"]) -> bool:
+    last, earlier = steps[-1], steps[-WINDOW - 1 : -1]
+    if not last.calls and threshold != "equal":
+        return is_stuck(last.text, [step.text for step in earlier if not step.calls], threshold)
+    turns = [_what_happened(step) for step in earlier]
+    # A call that is new and that works may change the world, so what came before it is worth doing again.
+    news = [at for at, step in enumerate(earlier) if _worked(step) and turns[at] not in turns[:at]]
+    return _what_happened(last) in turns[max(news, default=0) :]
+
+
+def _worked(step: Step) -> bool:
+    return any(not call.failed for call in step.calls)
+
+
 def _what_happened(step: Step) -> object:
     """With tools, the words beside a call do not count, and any other argument or result is news."""
     return [(call.name, call.arguments, call.result) for call in step.calls] or (step.text.strip(), step.feedback)
-
-
-def _is_alike(steps: list[Step], threshold: float) -> bool:
-    last, earlier = steps[-1], steps[-WINDOW - 1 : -1]
-    if last.calls:
-        return _what_happened(last) in map(_what_happened, earlier)
-    return is_stuck(last.text, [step.text for step in earlier if not step.calls], threshold)

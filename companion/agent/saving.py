@@ -125,7 +125,7 @@ def _saved_step(step: Step) -> _Step:
         return _quoted(text, step.messages[first : first + 2], step.sent + first)
 
     calls = [
-        _Call(**vars(call) | {"result": quoted(call.result, at), "runs": [_saved(run) for run in call.runs]})
+        _Call.model_validate(vars(call) | {"result": quoted(call.result, at), "runs": list(map(_saved, call.runs))})
         for at, call in enumerate(step.calls)
     ]
     plain = {name: getattr(step, name) for name in ("sent", "shape", "origin", "model", "cost", "note", "ending")}
@@ -154,24 +154,24 @@ def _loaded(saved: _Run) -> Run:
     messages = checked_messages(saved.messages, "The file")
 
     def text(stored: _Text) -> str:
-        return (
-            stored
-            if isinstance(stored, str)
-            else "".join([messages[stored.message]["content"][stored.start : stored.end]])
-        )
+        if isinstance(stored, str):
+            return stored
+        if not isinstance(content := messages[stored.message]["content"], str):
+            raise TypeError
+        return content[stored.start : stored.end]
 
     starts = [step.sent for step in saved.steps] + [len(messages)]
-    prompt = saved.system_prompt and text(saved.system_prompt)
+    prompt = text(saved.system_prompt) if saved.system_prompt else None
     inserted = saved.inserted
     run = Run(text(saved.task), messages[: starts[0]], [], saved.stop, saved.reason, saved.protocol, prompt, inserted)
     for turn, (stored, end) in enumerate(zip(saved.steps, starts[1:], strict=True), start=1):
         usage = Usage(stored.input_tokens, stored.output_tokens, stored.estimated)
         step = Step(run, turn, stored.sent, text(stored.text), stored.origin, stored.model, usage, stored.cost)
         step.calls = [
-            ToolCall(**dict(call) | {"result": text(call.result), "runs": [_loaded(child) for child in call.runs]})
-            for call in stored.calls
+            ToolCall(c.name, c.arguments, c.id, c.problem, text(c.result), c.failed, list(map(_loaded, c.runs)))
+            for c in stored.calls
         ]
-        step.answer, step.value = stored.answer and text(stored.answer), stored.value
+        step.answer, step.value = text(stored.answer) if stored.answer else None, stored.value
         step.feedback, step.note = text(stored.feedback), stored.note
         step.ending = Ending(*stored.ending) if stored.ending else None
         step.messages, step.shape = messages[stored.sent : end], stored.shape

@@ -32,15 +32,6 @@ def is_stuck(reply: str, history: Sequence[str], threshold: float = 0.9) -> bool
     return any(_repeats(reply or "", earlier or "", threshold) for earlier in recent)
 
 
-def ends_in_a_cycle(turns: Sequence[object]) -> bool:
-    """Are the last three turns equal, or has a longer round of turns just been repeated whole?"""
-    for length in range(1, min(WINDOW, len(turns) // 2) + 1):
-        tail = turns[-max(3, 2 * length) :]
-        if len(tail) >= 3 and tail[length:] == tail[:-length]:
-            return True
-    return False
-
-
 def _repeats(reply: str, earlier: str, threshold: float) -> bool:
     from rapidfuzz.distance import Indel  # Not needed before the second turn, so not at start-up.
 

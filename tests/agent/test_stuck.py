@@ -1,6 +1,6 @@
 import pytest
 
-from companion import SetupError, is_stuck, run_agent
+from companion import SetupError, is_stuck, run_agent, run_tool_agent, tool_call
 from companion.agent.stuck import WINDOW
 from tests.support.clients import script
 
@@ -63,11 +63,22 @@ def test_a_run_passes_its_threshold_on(threshold, stop, turns):
     [
         ("AAAA", "stuck", 3),
         ("ABABAB", "stuck", 4),
-        ("XABCABCA", "stuck", 7),
-        ("ABCAB", "answered", 6),  # Looking at two things again after a change is no cycle.
+        ("XABCABCA", "stuck", 6),
         ([SAID, ALIKE, SAID.upper(), f"{SAID}!"], "answered", 5),
     ],
 )
-def test_by_default_only_an_exact_cycle_is_stuck(replies, stop, turns):
+def test_by_default_only_equal_replies_are_repeats(replies, stop, turns):
     run = run_agent("Go.", **script(*replies, "FINAL_ANSWER: 1"))
+    assert (run.stop, len(run.steps)) == (stop, turns)
+
+
+@pytest.mark.parametrize(
+    ("order", "stop", "turns"),
+    [("ABCABD", "answered", 7), ("ABCABDAB", "answered", 9), ("ABABABAB", "stuck", 5), ("ABCABCABC", "stuck", 7)],
+)
+def test_looking_again_after_a_new_act_is_no_rut_but_a_cycle_is(order, stop, turns):
+    def do(what: str):
+        return "Done."
+
+    run = run_tool_agent("Go.", [do], **script(*(tool_call("do", what=what) for what in order), "Finished."))
     assert (run.stop, len(run.steps)) == (stop, turns)
