@@ -1,6 +1,8 @@
 """The guard lab: the loop's own guards, tried on the turns of a run that has already happened."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import ipywidgets as widgets
@@ -14,15 +16,14 @@ from companion.agent.stops import Stop
 from companion.errors import SetupError
 from companion.text import count, one_line
 from companion.usage import fixed_price
-from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, band, frame, note, row
-from companion.views.panel import Panel, Screen, on_change, require_run, stack
+from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, band, frame, invitation, note, row
+from companion.views.panel import Panel, Screen, on_change, require_run, side_by_side, stack
 from companion.views.tables import table
 from companion.wire import Json
 
 HIGHEST_CAP = 100
 """The top of the turn cap's slider, which keeps each move quick however long the run is."""
-OFF = "off"
-THRESHOLDS = [round(0.5 + step * 0.05, 2) for step in range(11)]
+THRESHOLDS = [hundredths / 100 for hundredths in range(1, 101)]
 _GUARDS = (Stop.MAX_TURNS, Stop.BUDGET, Stop.STUCK, Stop.TIMEOUT, Stop.INTERRUPTED)
 
 
@@ -72,10 +73,8 @@ def guard_lab(run: Run, price: tuple[float, float] = (1.0, 4.0)) -> Panel:
     top = min(len(run.steps) + 3, HIGHEST_CAP)
     budgets = _budgets(sum(step.usage.total_tokens for step in run.steps[:top]))
 
-    def rerun(max_turns: int = top, token_budget: Any = OFF, stuck_threshold: Any = OFF) -> Rerun:
-        guards = {"token_budget": token_budget, "stuck_threshold": stuck_threshold}
-        guards = {name: None if value == OFF else value for name, value in guards.items()}
-        return Rerun(run, price=price, max_turns=max_turns, **guards)
+    def rerun(max_turns: int = top, token_budget: int | None = None, stuck_threshold: float | None = None) -> Rerun:
+        return Rerun(run, price=price, max_turns=max_turns, token_budget=token_budget, stuck_threshold=stuck_threshold)
 
     half, budget = max(min(len(run.steps), top) // 2, 1), budgets[len(budgets) // 2]
     examples = table(
@@ -94,27 +93,51 @@ def guard_lab(run: Run, price: tuple[float, float] = (1.0, 4.0)) -> Panel:
 
     look = {"style": {"description_width": "9em"}, "layout": {"width": "36em", "max_width": "98%"}}
     cap = widgets.IntSlider(top, min=1, max=top, description="Turn cap", **look)
-    tokens = widgets.SelectionSlider(options=[*budgets, OFF], value=OFF, description="Token budget", **look)
-    stuck = widgets.SelectionSlider(options=[*THRESHOLDS, OFF], value=OFF, description="Stuck threshold", **look)
-    result = Screen()
-    on_change(lambda: result.show(_outcome(rerun(cap.value, tokens.value, stuck.value))), cap, tokens, stuck)
-    heading = Screen(band("Guard lab", "Move a slider, and the loop runs again on the same replies."))
+    tokens = widgets.IntSlider(budgets[-1], max=budgets[-1], step=budgets.step, description="Token budget", **look)
+    stuck = widgets.FloatSlider(0.9, min=THRESHOLDS[0], max=1, step=0.01, description="Stuck threshold", **look)
+    is_on = widgets.Checkbox(False, description="Use the stuck guard", indent=False, layout={"width": "auto"})
+    stuck.observe(lambda _: setattr(is_on, "value", True), "value")
+    result, guide = Screen(), cache(lambda: _what_thresholds_do(lambda value: rerun(stuck_threshold=value).run))
+
+    def draw() -> None:
+        outcome = rerun(cap.value, max(tokens.value, 1), stuck.value if is_on.value else None)
+        result.show((note(guide()) if is_on.value else "") + _outcome(outcome))
+
+    on_change(draw, cap, tokens, stuck, is_on)
+    heading = Screen(band("Guard lab", "Move a slider or type beside it, and the loop runs again on the same replies."))
     return Panel(
         frame(
-            band("Guard lab", "Run this cell to move the sliders yourself."),
+            band("Guard lab"),
+            invitation("move the sliders yourself"),
             _bars(rerun(max_turns=half)),
             examples.html,
             note(small_print),
         ),
         f"Guard lab\n{examples.plain}\n{small_print}",
-        stack(heading.widget, cap, tokens, stuck, result.widget, Screen(note(small_print)).widget),
+        stack(heading.widget, cap, tokens, side_by_side(stuck, is_on), result.widget, Screen(note(small_print)).widget),
     )
 
 
-def _budgets(total: int) -> Sequence[int]:
+def _budgets(total: int) -> range:
     """At most fifty round budgets, up to one that the run does not reach."""
     step = next(size * 10**power for power in range(30) for size in (1, 2, 5) if size * 10**power * 49 >= total)
     return range(step, total + step + 1, step)
+
+
+def _what_thresholds_do(run_with: Callable[[float], Run]) -> str:
+    """Most thresholds give the same result, so say where it changes. A higher one never stops a run sooner."""
+
+    @cache
+    def turn_stuck(threshold: float) -> int:
+        run = run_with(threshold)
+        return len(run.steps) if run.stop == Stop.STUCK else HIGHEST_CAP + 1
+
+    spans, start = [], 0
+    while start < len(THRESHOLDS):
+        turn = turn_stuck(THRESHOLDS[start])
+        start = bisect_right(THRESHOLDS, turn, lo=start, key=turn_stuck)
+        spans.append(f"up to {THRESHOLDS[start - 1]:g}, {f'turn {turn}' if turn <= HIGHEST_CAP else 'never'}")
+    return f"Where each threshold stops this run: {'; '.join(spans)}."
 
 
 def _summary(setting: str, outcome: Rerun) -> dict[str, Any]:

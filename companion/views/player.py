@@ -1,5 +1,7 @@
 """The loop player: any run, one phase at a time, beside the messages that were sent."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,7 +12,7 @@ from companion.views.cards import messages_html
 from companion.views.markup import BLUE, LINE, band, columns, folded, frame, inline, invitation, note, row
 from companion.views.panel import Panel, Screen, button, on_change, require_run, side_by_side, stack
 from companion.views.tables import table
-from companion.views.trace import call_html, ending_html, reply_html, result_html
+from companion.views.trace import call_html, children_html, ending_html, reply_html, result_html
 from companion.wire import Json
 
 PHASES = ("perceive", "think", "act", "observe")
@@ -72,7 +74,7 @@ def _scene(run: Run, position: int) -> str:
     title = band(f"Turn {step.turn} of {len(run.steps)}: {PHASES[phase]}", f"{step.source}, {step.usage}")
     return title + columns(
         f"{_cycle(PHASES[phase])}<b>{inline(caption)}</b>{_scrolling(detail, '17em')}",
-        _history(run, turn) if PHASES[phase] == "observe" else _request(run, step),
+        _history(run, step) if PHASES[phase] == "observe" else _request(run, step),
     )
 
 
@@ -80,11 +82,12 @@ def _happening(run: Run, step: Step, phase: str) -> tuple[str, str]:
     """What goes on in this phase: a sentence, and the text that it concerns."""
     is_last = step is run.steps[-1]
     if phase == "perceive":
-        return "The loop sends the whole history.", note("The model knows nothing but these messages.")
+        sends = "the whole history" if step.shape is None else f"what context made of {count(step.sent, 'message')}"
+        return f"The loop sends {sends}.", note("The model knows nothing but these messages.")
     if phase == "think":
         return "The model writes a reply.", reply_html(step) or note("It has no text, only a request for tools.")
     if phase == "act":
-        return f"The loop {_deed(run, step)}.", "".join(map(call_html, step.calls))
+        return f"The loop {_deed(run, step)}.", "".join(call_html(call) + children_html(call) for call in step.calls)
     heard = "".join(map(result_html, step.calls)) + (row("loop", step.feedback) if step.feedback else "")
     if is_last:
         return "The run ends.", heard + ending_html(run)
@@ -119,28 +122,40 @@ def _cycle(now: str) -> str:
     return f'<div style="max-width:21em;margin:10px auto 12px;text-align:center">{drawn}</div>'
 
 
-def _sent_before(run: Run, step: Step) -> int:
-    return run.steps[step.turn - 2].sent if step.turn > 1 else 0
+def _sent_before(run: Run, step: Step) -> list[Json]:
+    if step.turn > 1:
+        return run.steps[step.turn - 2].request
+    return run.opening[:-1] if run.opening[1:-1] else []  # The history that this run goes on from.
+
+
+def _are_new(messages: list[Json], earlier: list[Json]) -> list[bool]:
+    """A run stores each message once. So "Continue." may equal an earlier message, and still be a new one."""
+    known = set(map(id, earlier))
+    return [id(message) not in known for message in messages]
 
 
 def _request(run: Run, step: Step) -> str:
-    return _messages(
-        "The request", run.messages[: step.sent], _sent_before(run, step), "Sent again", "New in this turn"
-    )
+    return _messages("The request", step.request, _sent_before(run, step), "Sent again", "New in this turn")
 
 
-def _history(run: Run, at: int) -> str:
+def _history(run: Run, step: Step) -> str:
     """The record as this turn leaves it."""
-    end = run.steps[at + 1].sent if at + 1 < len(run.steps) else None
-    return _messages("The history", run.messages[:end], run.steps[at].sent, "Already there", "Just added")
+    before = run.messages[: step.sent]
+    return _messages("The history", before + step.messages, before, "Already there", "Just added")
 
 
-def _messages(title: str, messages: list[Json], known: int, old_label: str, new_label: str) -> str:
-    old = note(f"{old_label}: {count(known, 'message')}") + messages_html(messages[:known]) if known else ""
-    glow = f"padding:4px 8px;border-radius:6px;background-color:{_GLOW}"
-    new = f'<div style="{glow}"><b>{new_label}</b>{messages_html(messages[known:])}</div>' if messages[known:] else ""
+def _messages(title: str, messages: list[Json], earlier: list[Json], old_label: str, new_label: str) -> str:
+    def draw(is_new: bool, part: list[Json]) -> str:
+        if is_new:
+            glow = f"padding:4px 8px;border-radius:6px;background-color:{_GLOW}"
+            return f'<div style="{glow}"><b>{new_label}</b>{messages_html(part)}</div>'
+        label = note(f"{old_label}: {count(len(part), 'message')}")
+        return f'<div style="padding:0 8px">{label}{messages_html(part)}</div>'
+
+    parts = groupby(zip(_are_new(messages, earlier), messages, strict=True), key=itemgetter(0))
+    drawn = "".join(draw(is_new, [message for _, message in part]) for is_new, part in parts)
     heading = f'<div style="margin:6px 0 2px"><b>{title}: {count(len(messages), "message")}</b></div>'
-    return heading + _scrolling(f'<div style="padding:0 8px">{old}</div>{new}', "26em", from_the_end=True)
+    return heading + _scrolling(drawn, "26em", from_the_end=True)
 
 
 def _scrolling(html: str, height: str, from_the_end: bool = False) -> str:
@@ -150,9 +165,10 @@ def _scrolling(html: str, height: str, from_the_end: bool = False) -> str:
 
 def _summary(run: Run, step: Step) -> dict[str, object]:
     observed = "; ".join(one_line(call.result, 40) for call in step.calls) or step.feedback or f"stop: {run.stop}"
+    request = step.request
     return {
         "turn": step.turn,
-        "perceive": f"{count(step.sent, 'message')}, {step.sent - _sent_before(run, step)} new",
+        "perceive": f"{count(len(request), 'message')}, {sum(_are_new(request, _sent_before(run, step)))} new",
         "think": one_line(step.text, 40),
         "act": one_line("; ".join(map(str, step.calls)), 40) or _deed(run, step),
         "observe": one_line(observed, 40),

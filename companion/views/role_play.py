@@ -12,7 +12,7 @@ from companion.agent.start import start_loop
 from companion.text import clean
 from companion.usage import measure
 from companion.views.cards import messages_html, messages_text
-from companion.views.markup import AMBER, band, frame, note, row
+from companion.views.markup import AMBER, band, frame, invitation, note, row
 from companion.views.panel import Panel, Screen, button, side_by_side, stack
 from companion.views.trace import ending_html
 from companion.wire import Json
@@ -46,7 +46,7 @@ class _Game:
 
     def take_turn(self) -> None:
         said = self.reply.value
-        if self.loop.run.stop:
+        if self.loop.run.stop or (self.loop.run.steps and not said):  # A double click finds the box just emptied.
             return
         if not said.strip() or len(said) > LONGEST_REPLY:
             self.status.show(row("not sent", f"Write a reply first, of at most {LONGEST_REPLY:,} characters.", AMBER))
@@ -70,10 +70,10 @@ def be_the_model(task: str, tools: Iterable[Callable[..., Any]]) -> Panel:
     """Play the model's part in a ReAct run. Starting again clears the messages, but undoes nothing a tool did."""
     game = _Game(task, list(tools) if isinstance(tools, Iterable) and not isinstance(tools, str | dict) else tools)
     opening = game.loop.run.messages
-    invitation = "Run this cell to write the model's replies yourself. The real loop runs the real tools."
+    title, what = "Be the model", "The real loop runs the real tools."
     controls = side_by_side(game.send, button("Start again", game.start))
     return Panel(
-        frame(band("Be the model", invitation), messages_html(opening)),
-        f"Be the model. {invitation}\n{messages_text(opening)}",
+        frame(band(title, what), invitation("write the model's replies yourself"), messages_html(opening)),
+        f"{title}. {what}\n{messages_text(opening)}",
         stack(game.history.widget, game.status.widget, game.reply, controls),
     )

@@ -1,14 +1,17 @@
 """A run as a card: the task, each turn, and how it ended."""
 
 from companion.agent.run import Run, Step, ToolCall
-from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, band, both_ends, frame, row
+from companion.text import count
+from companion.views.markup import AMBER, BLUE, GREEN, GREY, RED, band, both_ends, frame, note, row
 
 TURNS_AT_EACH_END = 20
 RUNS_AT_EACH_END = 3
 
 
 def trace_html(run: Run) -> str:
-    return frame(row("task", run.task), turns_html(run), ending_html(run))
+    earlier = len(run.opening[1:-1])
+    before = note(f"This run goes on from {count(earlier, 'earlier message')}.") if earlier else ""
+    return frame(before, row("task", run.task), turns_html(run), ending_html(run))
 
 
 def turns_html(run: Run) -> str:
@@ -18,7 +21,8 @@ def turns_html(run: Run) -> str:
 def step_html(step: Step) -> str:
     calls = "".join(call_html(call) + children_html(call) + result_html(call) for call in step.calls)
     feedback = row("loop", step.feedback, GREY) if step.feedback else ""
-    return band(f"Turn {step.turn}", f"{step.source}, {step.usage}") + reply_html(step) + calls + feedback
+    shaped = "" if step.shape is None else f", sent {count(len(step.request), 'message')} in place of {step.sent}"
+    return band(f"Turn {step.turn}", f"{step.source}, {step.usage}{shaped}") + reply_html(step) + calls + feedback
 
 
 def reply_html(step: Step) -> str:

@@ -77,7 +77,7 @@ def test_the_player_works_from_the_keyboard(live):
     expect(player).to_contain_text("Turn 1 of 2: think")
     live.page.keyboard.press("Enter")
     expect(player).to_contain_text("Turn 1 of 2: act")
-    tab_to(live, player, player.get_by_role("button").first).press("Space")
+    tab_to(live, player, player.get_by_role("button", name="Play")).press("Space")
     expect(player).to_contain_text("Stop: answered")
     tab_to(live, player, player.get_by_role("slider")).press("ArrowLeft")
     expect(player).to_contain_text("Turn 2 of 2: act")
@@ -96,6 +96,8 @@ def test_the_playground_works_from_the_keyboard(live):
     keyboard.press("ControlOrMeta+a")
     keyboard.type("Final answer: <i>$5 and $6</i>")
     expect(playground).to_contain_text("'<i>$5 and $6</i>'")
+    playground.get_by_role("button", name="Bold").click()
+    expect(playground).to_contain_text("'** 13.05'")
 
 
 def test_being_the_model_works_from_the_keyboard(live):
@@ -105,12 +107,19 @@ def test_being_the_model_works_from_the_keyboard(live):
     keyboard.press("Tab")
     keyboard.press("Space")
     expect(game).to_contain_text("Observation: ping")
+    game.get_by_role("textbox").fill('Action: echo("twice")')
+    game.get_by_role("button", name="Send as the model").dblclick()
+    expect(game).to_contain_text("Turn 3")
+    expect(game.get_by_text("Observation: twice")).to_have_count(1)
+    expect(game).not_to_contain_text("not sent")
 
 
 def test_comparing_and_predicting_work_from_the_keyboard(live):
     pair, question = live.output("compare("), live.output("ask(")
+    pair.get_by_text("Read its 2 turns").click()
     tab_to(live, pair, pair.get_by_role("button", name="plain").last).press("Space")
     expect(pair).to_contain_text("Just text")
+    expect(pair.locator("details[open]")).to_have_count(1)
     tab_to(live, pair, pair.get_by_role("button", name="Show why")).press("Space")
     expect(pair).to_contain_text("That is why.")
     tab_to(live, question, question.get_by_role("button", name="B")).press("Space")

@@ -40,6 +40,23 @@ def test_the_history_grows_at_observe():
     assert "The history: 4 messages" in seen(panel) and seen(panel).endswith("Just addedassistantfirstuserContinue.")
 
 
+def test_the_player_shows_what_was_really_sent_in_a_continued_trimmed_and_loaded_run(tmp_path):
+    earlier = marker_run(["FINAL_ANSWER: long ago"], "Before", system_prompt="Be brief.")
+    replies = ["first", "second", "FINAL_ANSWER: done"]
+    run = marker_run(replies, history=earlier, context=lambda sent: sent if len(sent) < 7 else sent[:1] + sent[-4:])
+    run.save(tmp_path / "run.json")
+    for each in (run, Run.load(tmp_path / "run.json")):
+        panel = play(each)
+        assert "Sent again: 3 messages" in seen(panel) and seen(panel).endswith("New in this turnuserA task")
+        control(panel, "Position").value = 8
+        assert "what context made of 8 messages" in seen(panel) and "The request: 5 messages" in seen(panel)
+        assert "long ago" not in seen(panel) and seen(panel).endswith("New in this turnassistantseconduserContinue.")
+        control(panel, "Position").value = 11
+        assert "The history: 9 messages" in seen(panel) and "long ago" in seen(panel)
+        card = Page(each._repr_html_()).text
+        assert "goes on from 2 earlier messages" in card and card.count("sent 5 messages in place of 8") == 1
+
+
 def test_the_player_takes_a_run_that_was_cut_off_or_never_began():
     panel = play(marker_run([{"content": "FINAL_ANSWER: 1", "finish_reason": "length"}]))
     control(panel, "Position").value = 3
@@ -70,8 +87,10 @@ def test_each_slider_stops_the_runaway_and_the_cost_follows_the_price():
     panel = guard_lab(run, price=(1000.0, 0))
     assert "The recording ends here. A live model would go on billing." in seen(panel)
     assert "illustration" in seen(panel) and "illustration" in repr(panel)
-    control(panel, "Stuck threshold").value = 0.9
-    assert "Stop: stuck 6 turns" in seen(panel)
+    control(panel, "Stuck threshold").value = 0.95
+    assert "Stop: stuck 6 turns" in seen(panel) and "turn 3; " in seen(panel) and "up to 1, turn 6." in seen(panel)
+    control(panel, "Use the stuck guard").value = False
+    assert "go on billing" in seen(panel)
     control(panel, "Turn cap").value = 3
     assert "Stop: max_turns 3 turns" in seen(panel)
     assert f"${sum(step.usage.input_tokens for step in run.steps[:3]) / 1000:.4f}" in seen(panel)
@@ -126,6 +145,8 @@ def test_being_the_model_runs_each_call_once_and_can_start_again():
     assert "Write a reply first" in seen(panel)
     say(panel, 'Action: book("1A")\nObservation: I made this up')
     assert "Observation: Booked 1A." in seen(panel) and "made this up" not in seen(panel)
+    control(panel, "Send as the model").click()  # The second half of a double click.
+    assert "not sent" not in seen(panel) and "Turn 2" in seen(panel)
     say(panel, "Action: fly()")
     assert "there is no tool called" in seen(panel)
     say(panel, 'Action: book("1B")')
