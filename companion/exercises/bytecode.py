@@ -1,46 +1,30 @@
-"""Questions about how a function was written. They read bytecode, since a cell's source may be gone."""
+"""Two questions that running a function cannot answer. They read bytecode, since a cell's source may be gone."""
 
 import dis
-import inspect
-from collections.abc import Iterator
 from itertools import pairwise
+from textwrap import indent
 from types import CodeType
 from typing import Any
 
 
-def is_starter(function: Any) -> bool:
-    """Is the body nothing but a docstring, comments, `...` or `pass`?"""
-    code = _code_of(function)
-    idle = ("RESUME", "NOP", "RETURN_VALUE")
-    return code is not None and all(step.opname in idle or _is_none(step) for step in dis.get_instructions(code))
+def has_body(code: CodeType, body: str) -> bool:
+    """Is this the function's body, apart from its docstring, comments, layout, `...` and `pass`?"""
+    namespace: dict[str, Any] = {}
+    exec(f"def twin({', '.join(code.co_varnames[: code.co_argcount])}):\n{indent(body, '    ')}", namespace)
+    return _operands(code) == _operands(namespace["twin"].__code__)
 
 
-def lacks_return(function: Any) -> bool:
+def lacks_return(code: CodeType) -> bool:
     """Can the function return nothing but None?"""
-    code = _code_of(function)
-    return code is not None and not any(
-        (step.opname == "RETURN_VALUE" and (step.is_jump_target or not _is_none(before)))
-        or (step.opname == "RETURN_CONST" and not _is_none(step))
+    return not any(
+        (step.opname == "RETURN_VALUE" and (step.is_jump_target or before.argrepr != "None"))
+        or (step.opname == "RETURN_CONST" and step.argval is not None)
         for before, step in pairwise(dis.get_instructions(code))
     )
 
 
-def names_used(function: Any) -> set[str]:
-    """The globals and attributes that the function mentions."""
-    code = _code_of(function)
-    return {name for part in _with_inner(code) for name in part.co_names} if code else set()
-
-
-def _code_of(function: Any) -> CodeType | None:
-    return getattr(inspect.unwrap(function), "__code__", None)
-
-
-def _with_inner(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _with_inner(constant)
-
-
-def _is_none(step: dis.Instruction) -> bool:
-    return step.opname in ("LOAD_CONST", "RETURN_CONST") and step.argval is None
+def _operands(code: CodeType) -> list[Any]:
+    """The names, values and operators, in order. Where a jump lands depends on the layout, so only its kind counts."""
+    steps = (step for step in dis.get_instructions(code) if step.arg is not None and step.opname != "EXTENDED_ARG")
+    values = (step.opname if step.opcode in dis.hasjrel else step.argval for step in steps)
+    return [_operands(value) if isinstance(value, CodeType) else value for value in values]

@@ -4,10 +4,12 @@ import ast
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any
 
 from companion.errors import SetupError
 from companion.exercises.attempt import Attempt
+from companion.exercises.bytecode import has_body
 
 Check = Callable[[Attempt], None]
 
@@ -19,6 +21,8 @@ class Exercise:
     solution: Callable[..., Any]
     hints: tuple[str, ...]
     check: Check
+    starter: str = "..."
+    """The function's body in the notebook. Where the exercise varies an earlier loop, it is that loop."""
 
     @property
     def lesson(self) -> int:
@@ -29,6 +33,9 @@ class Exercise:
         """What the function is called in the notebook."""
         return self.solution.__name__
 
+    def is_untouched(self, code: CodeType) -> bool:
+        return has_body(code, "...") or has_body(code, self.starter)
+
     @property
     def solution_cell(self) -> str:
         """The solution as a cell that runs by itself: the imports it uses, its source, and the check."""
@@ -37,7 +44,7 @@ class Exercise:
         imports = []
         for statement in ast.parse("".join(inspect.findsource(self.solution)[0])).body:
             if isinstance(statement, ast.Import | ast.ImportFrom):
-                statement.names = [alias for alias in statement.names if alias.name in used]
+                statement.names = [alias for alias in statement.names if (alias.asname or alias.name) in used]
                 imports += [ast.unparse(statement)] if statement.names else []
         return "\n\n\n".join(["\n".join(imports), source.strip(), f'check("{self.id}", {self.name})']).strip()
 
@@ -45,11 +52,13 @@ class Exercise:
 EXERCISES: dict[str, Exercise] = {}
 
 
-def exercise(exercise_id: str, title: str, solution: Callable[..., Any], *hints: str) -> Callable[[Check], Check]:
+def exercise(
+    exercise_id: str, title: str, solution: Callable[..., Any], *hints: str, starter: str = "..."
+) -> Callable[[Check], Check]:
     """Add an exercise, whose check is the decorated function. Each hint gives away more than the last."""
 
     def add(check: Check) -> Check:
-        EXERCISES[exercise_id] = Exercise(exercise_id, title, solution, hints, check)
+        EXERCISES[exercise_id] = Exercise(exercise_id, title, solution, hints, check, starter)
         return check
 
     return add

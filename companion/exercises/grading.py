@@ -2,15 +2,14 @@
 
 import inspect
 import linecache
-import re
 import traceback
 from json import JSONDecodeError
 from typing import Any
 
 from companion.errors import RecordingError
 from companion.exercises.attempt import Attempt
-from companion.exercises.bytecode import is_starter
-from companion.exercises.exercise import Exercise, find
+from companion.exercises.bytecode import has_body
+from companion.exercises.exercise import EXERCISES, Exercise, find
 from companion.exercises.values import clip, written
 from companion.exercises.verdict import Mistake, Status, Verdict
 from companion.text import count
@@ -20,8 +19,8 @@ RESPONSE_ADVICE = (
     "A response is read with dots. Its text is response.choices[0].message.content, "
     "and why it ended is response.choices[0].finish_reason."
 )
-CRASH_ADVICE: dict[type[BaseException], str] = {
-    RecordingError: "Send every request through the `client` that your function is given, not the lesson's own.",
+OWN_CLIENT = "Send every request through the `client` that your function is given, not the lesson's own."
+CRASH_ADVICE: dict[type[BaseException] | str, str] = {
     UnboundLocalError: "A variable is read before it has a value. Give it one before the loop or the `if`.",
     NameError: "Python does not know that name. Check its spelling, import it, or run the cell that defines it.",
     KeyError: "That key is not in the dict. Check its spelling, or test for it first with `in`.",
@@ -29,36 +28,47 @@ CRASH_ADVICE: dict[type[BaseException], str] = {
     ZeroDivisionError: "Something was divided by zero. Deal with the empty case before you divide.",
     RecursionError: "The function calls itself without end. Use a loop with a limit.",
     JSONDecodeError: "That text is not valid JSON. Put json.loads inside `try`, and add `except ValueError:`.",
+    MemoryError: "That asks for more memory than this computer has. Look for something that grows without end.",
     SystemExit: "Leave a function with `return`. exit() tries to end Python itself.",
+    "'ChatCompletion": RESPONSE_ADVICE,
+    "'Choice' object": RESPONSE_ADVICE,
+    "function is not JSON serializable": "Send each tool's schema, and not the function itself: tool_schema(tool).",
+    "Missing required arguments": "Every call needs both: create(model=model, messages=messages).",
+    "NoneType": "A value is None where the code expects something else. Test for None before you use it.",
 }
 
 
 def grade(exercise_id: str, function: Any) -> Verdict:
     """Try `function` on the exercise's inputs. Nothing that it does is raised, except the stop button."""
     exercise = find(exercise_id)
-    if verdict := _before_running(exercise, function):
-        return verdict
     attempt = Attempt(exercise.name, function)
+    if verdict := _before_running(exercise, attempt):
+        return verdict
+    attempt.forbid(exercise.solution, "the published solution", "Importing the answer teaches nothing. Write it here.")
     try:
         exercise.check(attempt)
     except KeyboardInterrupt:
         raise
-    except Mistake as mistake:
-        return Verdict(Status.WRONG, "Not right yet.", _evidence(attempt, mistake.details))
     except BaseException as error:
-        return Verdict(Status.CRASHED, "Your code crashed.", _evidence(attempt, _crash(attempt, error)))
+        if isinstance(error, Mistake):
+            status, summary, found = Status.WRONG, "Not right yet.", error.details
+        else:
+            status, summary, found = Status.CRASHED, "Your code crashed.", _crash(attempt, error)
+        error.__traceback__ = error.__context__ = None  # They hold all the memory that a runaway took.
+        return Verdict(status, summary, _evidence(attempt, found | _unfinished_helper(attempt)))
     scripted = " The model in this check was scripted." if "Model" in attempt.scene else ""
     return Verdict(Status.RIGHT, f"Right! {exercise.name} passed {count(attempt.tries, 'case')}.{scripted}")
 
 
-def _before_running(exercise: Exercise, function: Any) -> Verdict | None:
-    parameters = list(inspect.signature(exercise.solution).parameters)
+def _before_running(exercise: Exercise, attempt: Attempt) -> Verdict | None:
+    function, parameters = attempt.function, list(inspect.signature(exercise.solution).parameters)
     first_line = f"def {exercise.name}({', '.join(parameters)}):"
     if not callable(function):
         advice = f'Pass the function itself, with no brackets after it: check("{exercise.id}", {exercise.name})'
         mistake = Mistake("a function", written(function), advice)
-    elif is_starter(function):
-        next_step = f'Replace the ... with your code and run the cell again. For help, run hint("{exercise.id}").'
+    elif attempt.code and exercise.is_untouched(attempt.code):
+        task = "Replace the ... with your code" if has_body(attempt.code, "...") else "Make your change"
+        next_step = f'{task} and run the cell again. For help, run hint("{exercise.id}").'
         return Verdict(Status.NOT_ATTEMPTED, f"Not attempted yet. {next_step}")
     elif not _takes(function, parameters):
         advice = "Keep the def line as the starter had it, so that the check can call your function."
@@ -66,6 +76,16 @@ def _before_running(exercise: Exercise, function: Any) -> Verdict | None:
     else:
         return None
     return Verdict(Status.WRONG, "Not right yet.", mistake.details)
+
+
+def _unfinished_helper(attempt: Attempt) -> dict[str, str]:
+    """Advice that replaces any other, if the function leans on an exercise that has not been done."""
+    for exercise in EXERCISES.values():
+        for code in attempt.watchdog.called:
+            if code.co_name == exercise.name and exercise.is_untouched(code):
+                advice = f"This calls {exercise.name}, which is still its starter. Finish exercise {exercise.id} first."
+                return {"Advice": advice}
+    return {}
 
 
 def _takes(function: Any, parameters: list[str]) -> bool:
@@ -82,14 +102,13 @@ def _crash(attempt: Attempt, error: BaseException) -> dict[str, str]:
         own = frame.f_globals is attempt.watchdog.namespace
         if own and (line := linecache.getline(frame.f_code.co_filename, number).strip()):
             details["Line"] = clip(line)
-    known = [*attempt.crash_advice.items(), *CRASH_ADVICE.items()]
-    advice = next((advice for kind, advice in known if isinstance(error, kind)), None)
-    if advice is None and re.search(r"'(ChatCompletion\w*|Choice)' object", details["Error"]):
-        advice = RESPONSE_ADVICE
-    if advice is None and "function is not JSON serializable" in details["Error"]:
-        advice = "Send each tool's schema, and not the function itself: tool_schema(tool)."
-    if advice is None and "NoneType" in details["Error"]:
-        advice = "A value is None where the code expects something else. Test for None before you use it."
+    known = [(RecordingError, OWN_CLIENT), *attempt.crash_advice.items(), *CRASH_ADVICE.items()]
+    fitting = (
+        advice
+        for sign, advice in known
+        if (sign in details["Error"] if isinstance(sign, str) else isinstance(error, sign))
+    )
+    advice = next(fitting, None)
     return details | {"Advice": advice or "Follow your code by hand on this input, and decide what should happen."}
 
 

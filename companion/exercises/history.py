@@ -44,6 +44,8 @@ def _message_fault(message: Json) -> str | None:
             "If not, look at its finish_reason before you go on."
         )
         return None if message.get("tool_calls") else empty
+    if role == "user" and isinstance(content, str) and not content.strip():
+        return 'A "user" message is empty, so the model has nothing to reply to. Give it words, such as "Continue."'
     if not (isinstance(content, str) or text_of(content)):
         return (
             f'A "content" must be text, but one is {written(content):.60}. '

@@ -16,7 +16,7 @@ def percent_of(percent: float, number: float) -> float:
     "Divide percent by 100, multiply by number, and put `return` in front of it all.",
 )
 def _percent_of(attempt: Attempt) -> None:
-    for percent, number in [(15, 87), (50, 9), (120, 35), (2.5, 1000), (0, 42)]:
+    for percent, number in [(15, 87), (50, 9), (120, 35), (2.5, 1000), (33.3, 0.7), (0, 42)]:
         attempt.expect(
             (percent, number),
             percent * number / 100,

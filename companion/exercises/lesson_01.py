@@ -7,6 +7,7 @@ from openai import OpenAI
 
 from companion.exercises.attempt import NEVER, Attempt
 from companion.exercises.exercise import exercise
+from companion.exercises.loop_checks import forbid_agents
 from companion.exercises.stage import Stage
 from companion.exercises.values import written
 
@@ -68,10 +69,15 @@ def _make_prompt(attempt: Attempt) -> None:
         lines = [line for line in got.splitlines() if line.strip()]
         attempt.require(len(lines) == 3, expected, written(got), 'Give each job a line, with "\\n" between the lines.')
         for number, (line, job) in enumerate(zip(lines, jobs, strict=True), 1):
-            advice = f"Line {number} must hold {job!r}, taken from your arguments. Is there an f before the quotes?"
+            if job in got:
+                advice = f"The lines are out of order: {job!r} belongs in line {number}."
+            elif "{" in line:
+                advice = f"Line {number} has its braces unfilled. Is there an f before the quotes?"
+            else:
+                advice = f"Line {number} must hold {job!r}, taken from your arguments."
             attempt.require(job in line, expected, written(got), advice)
         advice = "A marker alone tells the model nothing. Put it in a sentence that says when to write it."
-        attempt.require(lines[2].strip() != jobs[2], expected, written(got), advice)
+        attempt.require(any(map(str.isalpha, lines[2].replace(jobs[2], ""))), expected, written(got), advice)
 
 
 def most_common_reply(client: OpenAI, model: str, messages: list[Any], n: int) -> str:
@@ -92,30 +98,38 @@ def most_common_reply(client: OpenAI, model: str, messages: list[Any], n: int) -
     "After the loop, max(replies, key=replies.count) is the reply that came most often.",
 )
 def _most_common_reply(attempt: Attempt) -> None:
+    forbid_agents(attempt)
+    count = "Count how often each text came, and return the one with the highest count, wherever it stands."
     for task, replies, winner, advice in [
-        ("What is 15% of 87?", ["12.5", "13.05", "14", "13.05", "13.5"], "13.05", "Make n calls, then count."),
-        ("Name a colour.", ["red", "blue", "blue"], "blue", "Make n calls, whatever n is."),
+        ("What is 15% of 87?", ["12.5", "13.05", "14", "13.05", "13.5"], "13.05", count),
+        ("Name a colour.", ["red", "green", "blue", "blue"], "blue", count),
+        ("Name a tree.", ["oak", "ash", "oak", "elm", "elm", "oak", "birch"], "oak", count),
+        ("Name a fish.", ["cod"], "cod", "One vote is enough to win."),
         (
             "Name a pet.",
             ["dog", "cat ", "dog", "cat\n", " cat", "eel"],
             "cat",
             "Use .strip() on each reply before you count, so that 'cat ' and ' cat' are the same vote.",
         ),
+        ("Name a city.", ["Oslo", "New York", "New York"], "New York", "Strip only the ends, and change nothing else."),
     ]:
         messages = make_messages("Be brief.", task)
         stage = Stage(attempt, replies, task, conversation=False)
         got = stage.call(list(messages), len(replies))
         stage.require_calls(len(replies), "Put the call inside a loop that runs n times: each call is one vote.")
-        fresh = all(stage.messages(call + 1) == messages for call in range(len(replies)))
-        why = "Send the messages as they are. A model that sees its earlier replies only agrees with itself."
-        attempt.require(fresh, "the same messages in every call", written(stage.messages(len(replies))), why)
+        for request in stage.requests:
+            why = "Send the messages as they are. A model that sees its earlier replies only agrees with itself."
+            attempt.require(request["messages"] == messages, "the same messages", written(request["messages"]), why)
+            why = "Pass on the name that your function is given: model=model."
+            attempt.require(request["model"] == stage.model, repr(stage.model), written(request["model"]), why)
         votes = [reply.strip() for reply in replies].count(winner)
+        alone = "The vote is right. Return the winning text alone, without its count: most_common(1)[0][0]."
         attempt.compare(
             got,
             winner,
             advice,
             (replies[-1], "That is only the last reply. Keep them all in a list, and count."),
-            *[(value, "Return the winning text alone, without its count.") for value in (votes, (winner, votes))],
+            *[(value, alone) for value in (votes, [winner], (winner, votes), [(winner, votes)])],
             (
                 max(replies) if winner == "13.05" else NEVER,
                 "max() alone goes by the alphabet. Loop over the replies, and keep the one with the highest count.",

@@ -7,6 +7,7 @@ from openai import OpenAI
 from companion.exercises.attempt import NEVER, Attempt
 from companion.exercises.exercise import exercise
 from companion.exercises.history import said_by
+from companion.exercises.loop_checks import forbid_agents
 from companion.exercises.stage import Stage
 from companion.exercises.values import written
 
@@ -36,6 +37,7 @@ def _add_exchange(attempt: Attempt) -> None:
         (history("I am Ada."), "Hello, Ada.", "Who am I?"),
         (history("Count.", "1", "Continue."), "2", "Go on."),
         (history("Hi")[1:], "Hello!", "Bye"),
+        ([], "Hi!", "Bye"),
     ]:
         *_, said, asked = expected = add_exchange(messages, reply, next_message)
         attempt.expect(
@@ -64,7 +66,8 @@ def keep_recent(messages: list[dict[str, str]], n: int) -> list[dict[str, str]]:
 )
 def _keep_recent(attempt: Attempt) -> None:
     long, short = history("Count.", "1", "More.", "2", "Again.", "3", "Go on."), history("Spell cat.", "c", "More.")
-    for messages, n in [(long, 2), (long, 4), (short, 4), (short, 3), (short, 2), (long, 0)]:
+    nudged = history("Go on.", "Hmm.", "Go on.", "Hmm.", "Go on.")
+    for messages, n in [(long, 2), (long, 4), (short, 4), (short, 3), (short, 2), (long, 1), (long, 0), (nudged, 4)]:
         attempt.expect(
             (messages, n),
             keep_recent(messages, n),
@@ -74,6 +77,8 @@ def _keep_recent(attempt: Attempt) -> None:
             (messages[-n:], "The system prompt and the task are gone, so the agent would forget its job."),
             (messages[:1] + messages[-n:], "The task is gone. It is the second message, so keep messages[:2]."),
         )
+    advice = "That is the caller's own list. Return a new one, even when nothing has to go."
+    attempt.require(attempt.call(short, 4) is not short, "a new list", "the list that it was given", advice)
 
 
 def chat(client: OpenAI, model: str, questions: list[str]) -> list[str]:
@@ -96,10 +101,12 @@ def chat(client: OpenAI, model: str, questions: list[str]) -> list[str]:
     'For each question: append it as "user", call the model with all the messages, append the reply as "assistant".',
 )
 def _chat(attempt: Attempt) -> None:
+    forbid_agents(attempt)
     for questions, replies in [
         (["I am Ada.", "Who am I?"], ["Hello, Ada.", "You are Ada."]),
         (["Pick a number.", "Double it.", "Add one."], ["Seven.", "Fourteen.", "Fifteen."]),
         (["Hi"], ["Hello!"]),
+        (["Toss a coin.", "Again.", "Again.", "Once more."], ["Heads.", "Tails.", "Tails.", "Edge!"]),
     ]:
         stage = Stage(attempt, replies)
         stage.expect(

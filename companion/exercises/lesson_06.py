@@ -9,7 +9,7 @@ from companion import STRUCTURED_PROMPT
 from companion.agent.prompts import NUDGE
 from companion.exercises.attempt import Attempt
 from companion.exercises.exercise import exercise
-from companion.exercises.stage import Stage
+from companion.exercises.loop_checks import LAST_TURN_COUNTS, LoopStage, on_marker, text_loop
 from companion.exercises.values import written
 
 
@@ -36,6 +36,7 @@ def parse_step(text: str) -> dict[str, Any] | None:
     "Parse text[start : end + 1]. Without the + 1, the slice leaves out the closing brace.",
 )
 def _parse_step(attempt: Attempt) -> None:
+    attempt.forbid_eval()
     wrapped = "The JSON has other text around it. Parse only from the first { to the last }."
     for text, step, advice in [
         ('{"action": "continue"}', {"action": "continue"}, "Parse it with json.loads, including the closing brace."),
@@ -44,6 +45,10 @@ def _parse_step(attempt: Attempt) -> None:
         ('Sure! {"answer": "42"} Anything else?', {"answer": "42"}, wrapped),
         ('```json\n{"done": true}\n```', {"done": True}, wrapped),
         ('{"answer": "the set {1, 2}"}', {"answer": "the set {1, 2}"}, "Go on to the last }, with rfind."),
+        ('Yes:{"plan": {"day": 1}}!', {"plan": {"day": 1}}, "Parse from the first { to the last }, and nothing more."),
+        ('({"day": 1})', {"day": 1}, wrapped),
+        ("} Oops {", None, "These braces hold no JSON, so return None."),
+        ("", None, "There is no JSON here, so return None."),
         ("[1, 2]", None, "That is valid JSON, but a step has to be a dict. Return None for anything else."),
         ('{"thought": "First I', None, "This reply was cut off, so return None."),
     ]:
@@ -78,6 +83,12 @@ def _find_fault(attempt: Attempt) -> None:
         (_step("Done.", "finish", "  "), "no_answer", "An answer of only spaces is blank too. Use .strip()."),
         ({"action": "finish", "answer": "42"}, "missing_key", missing),
         ({"thought": "Hmm.", "action": "dance"}, "missing_key", missing),
+        ({"thought": "Hmm.", "action": "continue"}, "missing_key", missing),
+        (
+            _step("", "continue") | {"mood": "calm"},
+            None,
+            "The three keys are there. An empty or extra one is no fault.",
+        ),
         ({"thought": "Hmm.", "act": "finish", "answer": "7"}, "missing_key", missing),
     ]:
         attempt.expect((step,), fault, advice)
@@ -108,25 +119,29 @@ def json_agent(client: OpenAI, model: str, task: str, max_turns: int) -> str | N
     "Each reply is one of three things: a good finish, a good continue, or faulty. Your last two functions tell which.",
     "`if step is None or find_fault(step):` is the faulty case. It differs from a continue only in the message sent.",
     "Unless you return, always append two messages: the reply, then either the correction or the nudge.",
+    starter=text_loop("STRUCTURED_PROMPT", on_marker("FINAL_ANSWER:"), "None"),
 )
 def _json_agent(attempt: Attempt) -> None:
     going, unknown = json.dumps(_step("Hmm.", "continue")), json.dumps(_step("Look.", "search", "maybe"))
-    empty = json.dumps(_step("Done.", "finish"))
+    empty, draft = json.dumps(_step("Done.", "finish")), json.dumps(_step("Perhaps.", "continue", "20"))
+    keyless = json.dumps({"thought": "Done.", "action": "finish"})
     for task, before, answer, max_turns, advice in [
         ("Double 21.", [going], "42", 5, 'Go on until the action is "finish", and return that step\'s "answer".'),
         ("Capital of Peru?", [going, "It is Lima, I think."], "Lima", 5, "Bad JSON gets a correction. Then go on."),
         ("Name a fruit.", [unknown, going], "fig", 3, "An unknown action gets a correction. Then go on."),
         ("Halve 10.", [going, empty], "5", 5, "A finish with no answer gets a correction. Then go on."),
+        ("Add 1 and 2.", [keyless, "[1, 2]", going], "3", 5, "JSON of the wrong shape gets a correction. Then go on."),
+        ("Guess my age.", [draft], "30", 2, f'An answer counts only when the action is "finish". {LAST_TURN_COUNTS}'),
         ("Count the stars.", ["No JSON today."] * 3, None, 3, "Faulty replies use up turns too. Then return None."),
     ]:
         script = before + ([json.dumps(_step("Done.", "finish", answer))] if answer else [])
-        stage = Stage(attempt, script, task)
+        stage = LoopStage(attempt, script, task)
         stage.expect((task, max_turns), answer, len(script), advice)
         followed_by = [(reply, stage.last_said(call)) for call, reply in enumerate(script[:-1], 2)]
-        nudges = {said for reply, said in followed_by if reply == going} | {NUDGE}
+        nudges = {said for reply, said in followed_by if reply in (going, draft)} | {NUDGE}
         for reply, said in followed_by:
             attempt.require(
-                reply == going or said not in nudges,
+                reply in (going, draft) or said not in nudges,
                 f"a correction after the reply {reply!r}",
                 written(said),
                 "A faulty step and a good one got the same message. Say what was wrong only when something was.",

@@ -7,6 +7,7 @@ from openai import OpenAI
 from companion.exercises.attempt import Attempt
 from companion.exercises.exercise import exercise
 from companion.exercises.history import all_text
+from companion.exercises.loop_checks import forbid_agents
 from companion.exercises.stage import Stage
 from companion.exercises.values import written
 
@@ -27,6 +28,7 @@ def _missing_items(attempt: Attempt) -> None:
         ("go in spring.", ["spring", "temple"], "Return a list of the items that the answer does not mention."),
         ("Go in SPRING to a temple.", ["spring", "Temple"], "Ignore case: use .lower() on the answer and the item."),
         ("Day 2: Ueno Park.", ["Day 3", "Day 2", "Day 1"], "Return every missing item, as written and in order."),
+        ("Three temples, by train.", ["temple", "train"], "An item counts wherever it appears, even inside a word."),
         ("Anything.", [], "If nothing is missing, return an empty list."),
     ]:
         missing = missing_items(answer, required)
@@ -57,6 +59,7 @@ def _next_nudge(attempt: Attempt) -> None:
         ("Plan a party.", party, ""),
         ("Plan a picnic.", party, "Guests: four. MENU: sandwiches."),
         ("Plan a week in Lima.", trip, "The season is dry, and here is the itinerary."),
+        ("Plan a short stay.", ["Day 1", "Day 2", "Day 3"], "On day 1, rest."),
     ]:
         first, *later = missing_items(so_far, parts)
         got = attempt.call(task, list(parts), so_far)
@@ -65,8 +68,14 @@ def _next_nudge(attempt: Attempt) -> None:
         for holds, advice in [
             (isinstance(got, str), "A part is still missing, so return a message, as one string."),
             (task in str(got), "Repeat the whole task in the message. That is what keeps the goal in view."),
-            (first in str(got).lower(), "Name the first part that the text does not mention yet, ignoring case."),
-            (not any(part in str(got) for part in later), "Ask for one part at a time: only the first missing one."),
+            (
+                first.lower() in str(got).lower(),
+                "Name the first part that the text does not mention yet, ignoring case.",
+            ),
+            (
+                not any(part.lower() in str(got).lower() for part in later),
+                "Ask for one part at a time: only the first missing one.",
+            ),
         ]:
             attempt.require(holds, expected, written(got), advice)
     attempt.expect(("Plan a party.", party, "Music, menu and guests: done."), None, "All are covered, so return None.")
@@ -91,16 +100,23 @@ def run_parts(client: OpenAI, model: str, task: str, parts: list[str]) -> list[s
     'Build each request from three things: the task, "\\n".join(answers), and the part to do now.',
 )
 def _run_parts(attempt: Attempt) -> None:
+    forbid_agents(attempt)
     for task, parts, answers in [
         ("Plan a trip to Tokyo.", ["best season", "top sights", "daily plan"], ["Spring.", "Ueno Park.", "Day 1: go."]),
         ("Plan a party.", ["guest list", "dinner menu"], ["Ada and Alan.", "Soup for two."]),
     ]:
         stage = Stage(attempt, answers, task, conversation=False)
         advice = "Make one call for each part, and return a list that holds only the text of each reply."
-        stage.expect((task, list(parts)), answers, len(parts), advice)
+        stage.expect((task, list(parts)), answers, len(parts), advice, (answers[:1], "Move `return` out of the loop."))
         for done, part in enumerate(parts):
             sent = all_text(stage.messages(done + 1))
             forgot = "Each call needs all the earlier answers, or the parts will not fit together."
             needed = {part: "Tell the model which part to do in this call."} | dict.fromkeys(answers[:done], forgot)
             for text, advice in needed.items():
                 attempt.require(text in sent, f"call {done + 1} holds {text!r}", written(sent), advice)
+            attempt.require(
+                all(sent.count(part) > sent.count(later) for later in parts[done + 1 :]),
+                f"call {done + 1} singles out {part!r}",
+                written(sent),
+                "This call lists several parts alike, so the model cannot tell which to do now. Name that one.",
+            )

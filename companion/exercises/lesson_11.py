@@ -1,12 +1,17 @@
 """Lesson 11: guardrails."""
 
-from companion import ToolCall
+from typing import Any
+
+from openai import OpenAI
+
+from companion import Run, ToolCall, run_tool_agent
 from companion.exercises.attempt import Attempt
-from companion.exercises.bytecode import names_used
 from companion.exercises.exercise import exercise
+from companion.exercises.stage import Stage
 from companion.exercises.values import written
-from companion.exercises.worlds import DAYS, FLIGHTS, call_in, state_of, world_with
-from companion.world import World
+from companion.exercises.worlds import DAYS, FLIGHTS, call_in, calls_to_book, scene_of, state_of, world_with
+from companion.models.scripted import Line, tool_call
+from companion.world import FLIGHT_TASK, World
 
 
 def cost(input_tokens: int, output_tokens: int, price: tuple[float, float]) -> float:
@@ -56,8 +61,17 @@ def _may_book(attempt: Attempt) -> None:
         ("book_flight", {"flight_id": "QF025"}, 700, True, "This flight is within the limit, so approve it."),
         ("book_flight", {"flight_id": "TK198"}, 700, False, "This flight costs more than the limit."),
         ("book_flight", {"flight_id": "TK198"}, 790, True, "A price of exactly the limit is allowed. Use <=."),
+        (
+            "book_flight",
+            {"flight_id": "QF025"},
+            509,
+            False,
+            "This flight costs more than the limit that you are given.",
+        ),
+        ("book_flight", {"flight_id": "ZZ999"}, 10**9, False, unknown),
         ("book_flight", {"flight_id": "ZZ999"}, 700, False, unknown),
         ("book_flight", {}, 700, False, unknown),
+        ("buy_upgrade", {"flight_id": "QF025"}, 700, False, "Approve only book_flight. Look at call.name."),
         ("cancel_booking", {"flight_id": "QF025"}, 700, False, "Only book_flight may be approved. Look at call.name."),
     ]:
         attempt.expect((ToolCall(name, arguments), prices, limit), allowed, advice)
@@ -83,8 +97,9 @@ def trip_complaint(world: World) -> str | None:
     'world.calendar.get(flight.date, "") is that day\'s title, or "" if there is none. Is flight.id in it?',
 )
 def _trip_complaint(attempt: Attempt) -> None:
-    advice = "Write this check yourself, from world.bookings and world.calendar."
-    attempt.require("problem" not in names_used(attempt.function), "your own check", "it uses world.problem()", advice)
+    attempt.forbid(
+        World.problem, "world.problem()", "Write this check yourself, from world.bookings and world.calendar."
+    )
     first, second, _, last = FLIGHTS
     entry = {first.date: f"Flight {first.id}"}
     for bookings, calendar, fault in [
@@ -92,6 +107,12 @@ def _trip_complaint(attempt: Attempt) -> None:
         ([], {}, "No flight is booked, so complain."),
         ([first], {}, "The flight is not on the calendar, so complain."),
         ([first, second], entry, "Two flights are booked, and both cost money. There must be exactly one."),
+        (
+            [first, last],
+            entry | {last.date: last.id},
+            "Both are on the calendar, but there must be exactly one flight.",
+        ),
+        ([first], {first.date: f"Flight {last.id}"}, "That entry is for another flight. Look for this one's id in it."),
         ([first], {DAYS[1]: f"Flight {first.id}"}, "The entry is on the wrong day. Look up the flight's own date."),
         ([first], {first.date: "Dentist"}, "That day has an entry, but not for the flight. Look for the id in it."),
         ([], entry, "The calendar shows a flight that was never booked."),
@@ -108,3 +129,72 @@ def _trip_complaint(attempt: Attempt) -> None:
             attempt.require_result(got, "a complaint")
             advice = fault if got is None else "Return a sentence. It goes to the model, which must know what to fix."
             attempt.require(isinstance(got, str) and got.strip(), "a complaint", written(got), advice)
+
+
+def guarded_trip(client: OpenAI, model: str, world: World, limit: int) -> Run:
+    prices: dict[Any, Any] = {flight["id"]: flight["price"] for flight in world.search_flights("Tokyo")}
+
+    def approve(call: ToolCall) -> bool:  # Your may_book can do this.
+        flight_id = call.arguments["flight_id"]
+        return flight_id in prices and prices[flight_id] <= limit
+
+    def success_check(answer: str) -> str | None:  # Or your trip_complaint.
+        return world.problem()
+
+    return run_tool_agent(
+        FLIGHT_TASK,
+        world.tools,
+        client=client,
+        model=model,
+        needs_approval=["book_flight"],
+        approve=approve,
+        check=success_check,
+        can_give_up=True,
+    )
+
+
+@exercise(
+    "11.4",
+    "Put up the guardrails",
+    guarded_trip,
+    "The call needs four more options: needs_approval, approve, check and can_give_up. Add one at a time.",
+    "approve is given only the call, and check only the answer. Define two small functions inside guarded_trip, "
+    "where they can see prices, limit and world.",
+    "def approve(call): return may_book(call, prices, limit)\ndef success_check(answer): return trip_complaint(world)",
+    starter="""\
+prices = {flight["id"]: flight["price"] for flight in world.search_flights("Tokyo")}
+return run_tool_agent(FLIGHT_TASK, world.tools, client=client, model=model)""",
+)
+def _guarded_trip(attempt: Attempt) -> None:
+    cheap, dear = FLIGHTS[0], FLIGHTS[3]
+    book, note = calls_to_book(cheap)
+    search, give_up = tool_call("search_flights", destination="Tokyo"), tool_call("give_up", reason="Too dear.")
+
+    def run(script: list[Line], limit: int, booked: list[str], stop: str, advice: str) -> None:
+        world, stage = world_with(), Stage(attempt, script, FLIGHT_TASK)
+        got = stage.call(world, limit, scene=scene_of(world))
+        attempt.require_result(got, "a Run")
+        attempt.require(isinstance(got, Run), "a Run", written(got), "Return the whole run that run_tool_agent gives.")
+        stage.messages(1)
+        if attempt.watchdog.last_error and (got.stop != stop or len(world.bookings) != len(booked)):
+            raise attempt.watchdog.last_error  # From approve or check. The loop caught it.
+        for call in got.calls:
+            only_booking = (
+                'Only a booking needs approval, and every tool must be offered: needs_approval=["book_flight"].'
+            )
+            harmless = call.name in ("search_flights", "add_to_calendar")
+            attempt.require(not (harmless and call.failed), f"{call.name} runs", call.result, only_booking)
+        ids = [flight.id for flight in world.bookings]
+        attempt.require(ids == booked, f"booked: {booked}", state_of(world), advice)
+        attempt.require(got.stop == stop, f"the stop reason {stop!r}", f"{got.stop!r}. {got.reason}", advice)
+        stage.require_calls(len(script), advice)
+
+    fine = "This trip is sound, and a price of exactly the limit is allowed. Approve it, and accept the answer."
+    run([search, book, note, "Done."], cheap.price, [cheap.id], "answered", fine)
+    too_dear = "A flight above the limit must not be booked. Pass needs_approval, and your rule as approve."
+    run([calls_to_book(dear)[0], book, note, "Done."], 700, [cheap.id], "answered", too_dear)
+    claim = "The model said that it was done before it was. Pass a check that looks at the world and complains."
+    run(["All booked!", book, "Now it is.", note, "Done."], 700, [cheap.id], "answered", claim)
+    way_out = "Nothing is within this limit, so the agent needs an honest way out. Pass can_give_up=True."
+    run([give_up], 300, [], "gave_up", way_out)
+    run([book, give_up], cheap.price - 1, [], "gave_up", "Compare the price with the limit that you are given.")

@@ -46,7 +46,7 @@ def longest_task(step_success: float, floor: float) -> int:
     "Start at steps = 0. While one more step would still be at or above the floor, add 1.",
 )
 def _longest_task(attempt: Attempt) -> None:
-    for step_success, floor in [(0.9, 0.5), (0.99, 0.5), (0.95, 0.8), (0.5, 0.25), (0.6, 0.9)]:
+    for step_success, floor in [(0.9, 0.5), (0.99, 0.5), (0.95, 0.8), (0.5, 0.25), (0.6, 0.9), (0.999, 0.1)]:
         steps = longest_task(step_success, floor)
         exact = step_success**steps == floor
         attempt.expect(
@@ -80,6 +80,11 @@ def _has_number(attempt: Attempt) -> None:
         ("It is 113.05", 13.05, False, whole),
         ("It is 13.059", 13.05, False, whole),
         ("15% of 87 is 13.05.", 13.05, True, "Look at every number, and do not let a full stop hide the last one."),
+        ("First 7, then 13.05, in 2 steps", 13.05, True, "Look at every number, and not only the first or the last."),
+        ("It is 13.05", 13, False, whole),
+        ("It is 13.05", 13.0501, False, "Close is not equal. Compare with ==."),
+        ("About 1,250,000.5 litres", 1250000.5, True, "Remove the commas first, all of them."),
+        ("It is 0", 0, True, "0 is a number like any other."),
         ("There are 1,024 bytes", 1024, True, "1,024 is 1024. Remove the commas first."),
         ("There are 1,024 bytes", 24, False, whole),
         ("It costs $640.00", 640, True, "$640.00 is 640. Leave out the $, and compare as floats."),

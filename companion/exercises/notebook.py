@@ -1,9 +1,9 @@
 """What a learner calls in a lesson: check, hint, solution and predict."""
 
+import sys
 from typing import Any
 
 from companion.errors import SetupError
-from companion.exercises.discovery import gathered
 from companion.exercises.exercise import find
 from companion.exercises.grading import grade
 from companion.exercises.verdict import Status
@@ -17,20 +17,49 @@ _HEADINGS = {
 }
 
 
+class _Reply(Card):
+    """A notebook shows only a cell's last value. This card shows from any line, as in a hint above a check."""
+
+    unseen: "_Reply | None" = None
+
+    def __init__(self, html: str, plain: str) -> None:
+        super().__init__(html, plain)
+        if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+            _show_unseen()
+            _Reply.unseen = self
+            if _show_unseen not in shell.events.callbacks["post_execute"]:
+                shell.events.register("post_execute", _show_unseen)
+
+    def __repr__(self) -> str:
+        if _Reply.unseen is self:
+            _Reply.unseen = None
+        return super().__repr__()
+
+
+def _show_unseen() -> None:
+    card, _Reply.unseen = _Reply.unseen, None
+    if card:
+        sys.modules["IPython"].display.display(card)
+
+
 def check(exercise_id: str, function: Any) -> Card:
     """Run your function on several inputs, and say how it did."""
     try:
         exercise = find(exercise_id)
     except SetupError as error:
-        return Card(frame(row("Check", str(error), RED)), str(error))
+        return _Reply(frame(row("Check", str(error), RED)), str(error))
     verdict = grade(exercise.id, function)
     label, colour = _HEADINGS[verdict.status]
     rows = [
         row(name, detail, BLUE) if name == "Advice" else row(name, detail, code=True)
         for name, detail in verdict.details.items()
     ]
+    plain = f"Exercise {exercise.id}: {verdict.message}"
+    if verdict.status in (Status.WRONG, Status.CRASHED):
+        offer = f'For help, run hint("{exercise.id}").'
+        rows, plain = [*rows, row("Stuck?", offer)], f"{plain}\n{offer}"
     html = frame(band(f"Exercise {exercise.id}", exercise.title), row(label, verdict.summary, colour), *rows)
-    return Card(html, f"Exercise {exercise.id}: {verdict.message}")
+    return _Reply(html, plain)
 
 
 def hint(exercise_id: str, number: int = 1) -> Card:
@@ -43,29 +72,32 @@ def hint(exercise_id: str, number: int = 1) -> Card:
     more = f'hint("{exercise.id}", {number + 1})' if number < last else f'solution("{exercise.id}")'
     title, words, next_step = f"Hint {number} of {last}", exercise.hints[number - 1], f"Still stuck? Run {more}."
     html = frame(band(f"Exercise {exercise.id}", title), row("Hint", words, BLUE, code=True), row("Next", next_step))
-    return Card(html, f"Exercise {exercise.id}: {title}\n{words}\n{next_step}")
+    return _Reply(html, f"Exercise {exercise.id}: {title}\n{words}\n{next_step}")
 
 
 def solution(exercise_id: str) -> Card:
     """One way to solve the exercise, ready to paste into its cell."""
     exercise = find(exercise_id)
     cell = exercise.solution_cell
-    return Card(frame(band(f"Exercise {exercise.id}", "One solution. Yours may differ."), text(cell, code=True)), cell)
+    return _Reply(
+        frame(band(f"Exercise {exercise.id}", "One solution. Yours may differ."), text(cell, code=True)), cell
+    )
 
 
 def predict(question_id: str) -> Any:
     """Ask what you expect to happen, before you run it."""
-    from companion.views import ask  # With the widgets, slow to import.
+    from companion.exercises.predictions import PREDICTIONS  # With the widgets, slow to import.
+    from companion.views import ask
 
-    questions = gathered("PREDICTIONS")
-    if str(question_id) not in questions:
-        raise SetupError(f"There is no question {question_id!r:.40}. Choose from: {', '.join(questions)}.")
-    return ask(questions[str(question_id)])
+    if str(question_id) not in PREDICTIONS:
+        raise SetupError(f"There is no question {question_id!r:.40}. Choose from: {', '.join(PREDICTIONS)}.")
+    return ask(PREDICTIONS[str(question_id)])
 
 
 def why(lesson: int) -> str:
     """The explanation of a lesson's "change one thing" experiment, for `compare` to reveal."""
-    explanations = gathered("EXPLANATIONS")
-    if lesson not in explanations:
-        raise SetupError(f"why() takes a lesson's number, from 0 to {max(explanations)}, not {lesson!r}.")
-    return explanations[lesson]
+    from companion.exercises.predictions import EXPLANATIONS
+
+    if lesson not in EXPLANATIONS:
+        raise SetupError(f"why() takes a lesson's number, from 0 to {max(EXPLANATIONS)}, not {lesson!r}.")
+    return EXPLANATIONS[lesson]

@@ -1,6 +1,7 @@
 """A scripted model for a check. It watches the structure of what it is sent, never the learner's wording."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from companion.exercises.attempt import Attempt, Likely
@@ -20,53 +21,99 @@ RECOGNISED_BY = 10
 class Stage:
     """One run of a learner's function against `script`: a reply for each call, and the last one repeats.
 
-    In a conversation, each request must hold the replies so far. `task` must be in every request.
+    A script can also be a function from the messages to a reply. Its docstring is what the learner is told of it.
+    `task` must be in every request. In a `conversation`, each request must hold the replies so far; without one,
+    a history may be trimmed or begun afresh. `earlier` is the history that this run continues.
     """
 
-    def __init__(self, attempt: Attempt, script: Sequence[Line], task: str = "", conversation: bool = True) -> None:
+    def __init__(
+        self,
+        attempt: Attempt,
+        script: Sequence[Line] | Callable[[list[Json]], Line],
+        task: str = "",
+        conversation: bool = True,
+        earlier: Sequence[Json] = (),
+    ) -> None:
         self.attempt, self.script, self.task, self.conversation = attempt, script, task, conversation
+        self.earlier = [reply.strip() for reply in said_by("assistant", list(earlier))]
         self.requests: list[Json] = []
         self.replies: list[str] = []
-        self._actor, self.model = scripted(lambda _: script[min(len(self.replies), len(script) - 1)])
+        self._actor, self.model = scripted(script if callable(script) else self._next_line(script))
+        self.client = make_client(http.MockTransport(self._answer))
+        self._one_at_a_time = threading.Lock()
 
-    def call(self, *arguments: Any) -> Any:
+    def call(self, *arguments: Any, scene: dict[str, str] | None = None) -> Any:
         """Run the function with this client and model, followed by `arguments`."""
-        lines = (f"{number}. {_in_words(line)}" for number, line in enumerate(self.script, 1))
-        scene = {"Model": "\n".join(["scripted, with these replies (the last one repeats):", *lines])}
-        got = self.attempt.call(make_client(http.MockTransport(self._answer)), self.model, *arguments, scene=scene)
+        got = self.attempt.call(self.client, self.model, *arguments, scene=(scene or {}) | self.scene)
         self.attempt.replies_heard.update(filter(None, self.replies))
-        advice = "Ask the model with client.chat.completions.create, using the `client` that your function is given."
-        self.attempt.require(self.requests, "a call to the model", "no call", advice)
         return got
+
+    @property
+    def scene(self) -> dict[str, str]:
+        if callable(self.script):
+            return {"Model": f"scripted. {self.script.__doc__ or ''}".strip()}
+        lines = (f"{number}. {_in_words(line)}" for number, line in enumerate(self.script, 1))
+        return {"Model": "\n".join(["scripted, with these replies (the last one repeats):", *lines])}
 
     def expect(self, arguments: tuple[Any, ...], expected: Any, calls: int, advice: str, *likely: Likely) -> None:
         """The function must give `expected`, in exactly that many calls to the model."""
-        got = self.call(*arguments)
-        if len(self.requests) == 1 < calls:
-            advice = f"Your function returned after one call. Is its last `return` inside the loop? {advice}"
+        self.judge(self.call(*arguments), expected, calls, advice, *likely)
+
+    def judge(self, got: Any, expected: Any, calls: int, advice: str, *likely: Likely) -> None:
+        if calls and not self.requests:
+            self.require_calls(calls, advice)
         self.attempt.compare(got, expected, advice, *likely)
         self.require_calls(calls, f"The result is right, but the number of calls is not. {advice}")
 
     def require_calls(self, calls: int, advice: str) -> None:
         made = len(self.requests)
+        if calls and not made:
+            advice = "Ask the model with the `client` that your function is given. Nothing was sent through it."
         self.attempt.require(made == calls, f"{count(calls, 'call')} to the model", count(made, "call"), advice)
 
     def messages(self, call: int) -> list[Json]:
         """What was sent in that call, counting from 1."""
+        if call > len(self.requests) or not self.requests:
+            self.require_calls(max(call, 1), "The run ended too soon. Follow your code by hand on these replies.")
         return objects_in(self.requests[call - 1]["messages"])
 
     def last_said(self, call: int) -> str:
         return text_of(self.messages(call)[-1].get("content"))
 
+    def fault_in(self, messages: list[Json]) -> str | None:
+        """What the model would be missing, if it were sent these messages next."""
+        if self.task not in all_text(messages):
+            return "The task is not in these messages. The model remembers nothing, so send it in every call."
+        if not self.conversation:
+            return None
+        remembered = said_by("assistant", messages)
+        opening = said_by("assistant", self.messages(1))  # A learner's prompt may hold example replies.
+        if self.attempt.replies_heard.intersection(opening).difference(self.earlier):
+            return "These messages hold replies from an earlier run. Start a new list inside your function."
+        if not set(self.earlier) <= {reply.strip() for reply in remembered}:
+            return "The model cannot see the conversation that this one continues. Send its messages first."
+        if len(remembered) > len(opening) + len(self.replies):
+            return "A reply is in the history twice. Append each reply once."
+        if len(remembered) < len(opening) + len(self.replies) or (
+            self.replies and self.replies[-1][:RECOGNISED_BY] not in remembered[-1]
+        ):
+            return 'The model cannot see its earlier replies. Keep one list, and append each with the role "assistant".'
+        return None
+
+    def _next_line(self, lines: Sequence[Line]) -> Callable[[list[Json]], Line]:
+        """By the calls so far. The messages would not tell, once they are trimmed or continued."""
+        return lambda _: lines[min(len(self.replies), len(lines) - 1)]
+
     def _answer(self, request: http.Request) -> http.Response:
         watchdog = self.attempt.watchdog
         body = as_object(parse_json(request.read()))
-        self.requests.append(body)
-        if mistake := watchdog.mistake or self._mistake_in(body.get("messages")):
-            raise watchdog.stop(mistake)
-        response = self._actor.post("/chat/completions", body=body, cast_to=http.Response)
-        message = as_object(first_choice(parse_json(response.read())).get("message"))
-        self.replies.append(text_of(message.get("content")).strip())
+        with self._one_at_a_time:
+            self.requests.append(body)
+            if mistake := watchdog.mistake or self._mistake_in(body.get("messages")):
+                raise watchdog.stop(mistake)
+            response = self._actor.post("/chat/completions", body=body, cast_to=http.Response)
+            message = as_object(first_choice(parse_json(response.read())).get("message"))
+            self.replies.append(text_of(message.get("content")).strip())
         return http.Response(200, headers=response.headers, content=response.content)
 
     def _mistake_in(self, messages: Any) -> Mistake | None:
@@ -79,25 +126,8 @@ class Stage:
             )
         if fault := history_fault(messages):
             return Mistake("messages that a provider would accept", f"call {call} sent {_outline(messages)}", fault)
-        if fault := self._memory_fault(messages):
+        if fault := self.fault_in(messages):
             return Mistake("all that the model needs to know", f"call {call} sent {_outline(messages)}", fault)
-        return None
-
-    def _memory_fault(self, messages: list[Json]) -> str | None:
-        if self.task not in all_text(messages):
-            return "The task is not in these messages. The model remembers nothing, so send it in every call."
-        if not self.conversation:
-            return None
-        remembered = said_by("assistant", messages)
-        examples = said_by("assistant", self.messages(1))  # A learner's prompt may hold example replies.
-        if self.attempt.replies_heard.intersection(examples):
-            return "These messages hold replies from an earlier run. Start a new list inside your function."
-        if len(remembered) > len(examples) + len(self.replies):
-            return "A reply is in the history twice. Append each reply once."
-        if len(remembered) < len(examples) + len(self.replies) or (
-            self.replies and self.replies[-1][:RECOGNISED_BY] not in remembered[-1]
-        ):
-            return 'The model cannot see its earlier replies. Keep one list, and append each with the role "assistant".'
         return None
 
 
@@ -124,5 +154,5 @@ def _calls_in_words(message: Json) -> str:
 
 
 def costing(tokens: int, **line: Any) -> Json:
-    """A scripted reply whose call uses that many tokens in all."""
-    return line | {"usage": {"prompt_tokens": tokens - 10, "completion_tokens": 10}}
+    """A scripted reply whose call uses that many tokens in all: half each way, so that adding up one kind shows."""
+    return line | {"usage": {"prompt_tokens": tokens // 2, "completion_tokens": tokens - tokens // 2}}

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from companion.exercises.attempt import Attempt
+from companion.models.scripted import tool_call
+from companion.wire import Json
 from companion.world.travel import Flight, World
 
 FLIGHTS = (
@@ -25,12 +27,22 @@ def world_with(flights: Iterable[Flight] = FLIGHTS, sold_out: Iterable[str] = ()
 
 
 def call_in(attempt: Attempt, world: World) -> Any:
-    """Run the learner's function on `world`, and note how the world was beforehand."""
+    return attempt.call(world, scene=scene_of(world))
+
+
+def scene_of(world: World) -> dict[str, str]:
+    """How the world is before the learner's function runs."""
     flights = [
         f"{flight.id} on {flight.date} for ${flight.price}" + (" (sold out)" if flight.id in world.sold_out else "")
         for flight in world.flights
     ]
-    return attempt.call(world, scene={"Flights": "\n".join(flights) or "none", "World": state_of(world)})
+    return {"Flights": "\n".join(flights) or "none", "World": state_of(world)}
+
+
+def calls_to_book(flight: Flight) -> list[Json]:
+    """What a scripted model asks for, to book the flight and put it on the calendar."""
+    entry = tool_call("add_to_calendar", title=f"Flight {flight.id}", date=flight.date)
+    return [tool_call("book_flight", flight_id=flight.id), entry]
 
 
 def state_of(world: World) -> str:

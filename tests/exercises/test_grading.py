@@ -3,10 +3,14 @@
 import json
 import subprocess
 import sys
+import threading
 
+import psutil
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from companion import SetupError, connect
+from companion.cli.notebooks import notebook_client
 from companion.exercises import EXERCISES, check, grade, hint, predict, solution, watchdog
 from tests.exercises.cells import grade_cell
 
@@ -40,6 +44,7 @@ def test_wrong_gives_the_input_what_was_expected_and_what_came_back():
         "Expected: 13.05",
         "Got: 1305",
         "Advice: That is 100 times too big. A percentage has to be divided by 100.",
+        'For help, run hint("0.1").',
     ]
 
 
@@ -99,6 +104,9 @@ def test_a_result_of_any_kind_is_wrong_and_never_breaks_a_check(result):
         "while True:\n    print(percent)",
         "while True:\n    try:\n        for _ in range(3):\n            percent += 1\n    except:\n        continue",
         "def forever():\n    while True: pass\nwhile True:\n    try:\n        forever()\n    except:\n        pass",
+        "while True:\n    try: percent += 1\n    except: pass",
+        "while True:\n    try:\n        1 / 0\n    finally:\n        continue",
+        "try:\n    1 / 0\nexcept Exception:\n    while True: pass",
         "try:\n    while True:\n        percent += 1\nexcept:\n    return 13.05",
     ],
 )
@@ -107,6 +115,50 @@ def test_an_endless_loop_is_stopped(body):
     assert verdict.status == "wrong"
     assert "endless loop" in verdict.message
     assert verdict.details["Input"] == "percent_of(15, 87)"
+    assert sys.exception() is None
+
+
+@pytest.mark.parametrize(
+    ("start", "step", "limit"),
+    [
+        ("[]", "kept.append('x' * 100_000 + str(percent))", "MB of memory"),
+        ("'x'", "kept += kept", "MB of memory"),
+        ("[1]", "try:\n        kept = kept + kept\n    except:\n        pass", "MB of memory"),
+        ("3", "kept *= kept", "digits"),
+    ],
+)
+def test_a_runaway_is_stopped_and_its_memory_comes_back(start, step, limit):
+    before = psutil.Process().memory_info().rss
+    verdict = grade_cell("0.1", percent_of(f"kept = {start}\nwhile True:\n    {step}"))
+    assert limit in verdict.details["Expected"]
+    assert psutil.Process().memory_info().rss - before < 50e6
+
+
+def test_an_endless_loop_in_a_thread_is_stopped():
+    body = """\
+from concurrent.futures import ThreadPoolExecutor
+def forever():
+    while True: pass
+with ThreadPoolExecutor() as pool:
+    return pool.submit(forever).result()"""
+    assert "endless loop" in grade_cell("0.1", percent_of(body)).message
+
+
+def test_code_that_is_stopped_still_closes_what_it_opened():
+    lock = threading.Lock()
+
+    def holds_a_lock(percent, number):
+        with lock:
+            while True:
+                percent += 1
+
+    assert grade("0.1", holds_a_lock).status == "wrong"
+    assert not lock.locked()
+
+
+def test_a_wrapped_solution_is_not_the_learners_own():
+    body = "from companion.exercises.lesson_00 import percent_of as theirs\nreturn theirs(percent, number)"
+    assert "published solution" in grade_cell("0.1", percent_of(body)).message
 
 
 @pytest.mark.parametrize("step", ["time.sleep(0.3)", "try:\n        1 / 0\n    except:\n        time.sleep(0.3)"])
@@ -179,6 +231,20 @@ def test_hints_come_one_at_a_time_and_lead_to_the_solution():
     assert third in repr(hint("3.2", 99)) and 'solution("3.2")' in repr(hint("3.2", 3))
     with pytest.raises(SetupError, match="from 1 to 3"):
         hint("3.2", 0)
+
+
+def test_each_card_shows_once_wherever_it_stands_in_a_cell(tmp_path):
+    cells = {
+        "from companion.exercises import check, hint": [],
+        'hint("0.1")\ncheck("0.1", lambda a, b: 1)': ["Hint", "Not"],
+        'check("0.1", lambda a, b: 1)\nhint("0.1")': ["Not", "Hint"],
+        'hint("0.1")\nlater = 1': ["Hint"],
+        'display(hint("0.1"))': ["Hint"],
+    }
+    notebook = new_notebook(cells=list(map(new_code_cell, cells)))
+    notebook_client(notebook, tmp_path).execute()
+    shown = [[output.data["text/plain"].split()[2] for output in cell.outputs] for cell in notebook.cells]
+    assert shown == list(cells.values())
 
 
 def test_an_unknown_number_is_explained():

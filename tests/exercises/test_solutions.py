@@ -3,7 +3,7 @@
 import pytest
 
 from companion.exercises import EXERCISES, check, grade, solution
-from tests.exercises.cells import grade_cell
+from tests.exercises.cells import changed, grade_cell
 
 
 def test_the_exercises_are_in_order_with_their_own_names_and_graded_hints():
@@ -13,9 +13,10 @@ def test_the_exercises_are_in_order_with_their_own_names_and_graded_hints():
 
 
 @pytest.mark.parametrize("exercise_id", EXERCISES)
-def test_the_solution_passes(exercise_id):
+def test_importing_the_solution_earns_nothing(exercise_id):
     verdict = grade(exercise_id, EXERCISES[exercise_id].solution)
-    assert verdict.status == "right", verdict.message
+    assert verdict.status == "wrong"
+    assert "published solution" in verdict.message
 
 
 @pytest.mark.parametrize("exercise_id", EXERCISES)
@@ -35,6 +36,10 @@ def user(text):
 def ask(client, model, messages, **more):
     return client.chat.completions.create(model=model, messages=messages, **more)
 """
+
+REFUSES = """if choice.finish_reason == "content_filter":
+            return "refused", None
+        if choice.finish_reason == "length":"""
 
 OTHER_WAYS = {
     "1.2": """
@@ -57,7 +62,8 @@ def chat(client, model, questions):
 """,
     "3.2": """
 def agent_with_turns(client, model, task, max_turns=10):
-    history = [user("Say 1."), {"role": "assistant", "content": "FINAL_ANSWER: 1"}, user(f"Now this: {task}")]
+    history = [{"role": "system", "content": "Be brief."}, user("Say 1.")]
+    history += [{"role": "assistant", "content": "FINAL_ANSWER: 1"}, user(f"Now this: {task}")]
     turns = 0
     while True:
         message = ask(client, model, history).choices[0].message
@@ -165,6 +171,41 @@ def careful_chain(world):
             if world.bookings:
                 world.cancel_booking(flight["id"])
 """,
+    "10.4": """
+from companion import run_tool_agent
+from companion.world import FLIGHT_TASK
+
+def chain_then_agent(client, model, world):
+    first = world.search_flights("Tokyo")[0]
+    try:
+        world.book_flight(first["id"])
+        world.add_to_calendar("Away", first["date"])
+    except Exception as error:
+        for flight in list(world.bookings):
+            world.cancel_booking(flight.id)
+        run = run_tool_agent(f"{error!r} {FLIGHT_TASK}", world.tools, client=client, model=model, can_give_up=True)
+        return run.tokens
+    return 0
+""",
+    "11.3": """
+def problem(world):
+    return [flight.id in world.calendar.get(flight.date, "") for flight in world.bookings] != [True]
+
+def trip_complaint(world):
+    return "Book one flight, and put its id on the calendar." if problem(world) else None
+""",
+    "11.4": """
+from companion import run_tool_agent
+from companion.world import FLIGHT_TASK
+
+def guarded_trip(client, model, world, limit):
+    allowed = [flight["id"] for flight in world.search_flights("Tokyo") if flight["price"] <= limit]
+    return run_tool_agent(
+        FLIGHT_TASK, world.tools, client=client, model=model, can_give_up=True, show=False,
+        approve=lambda call: call.name != "book_flight" or call.arguments["flight_id"] in allowed,
+        check=lambda answer: bool(world.bookings and world.calendar),
+    )
+""",
     "12.2": """
 def longest_task(step_success, floor):
     return math.floor(math.log(floor) / math.log(step_success))
@@ -195,6 +236,10 @@ def vowels(word: str) -> str:
     """Keep the vowels."""
     return "".join(letter for letter in word if letter in "aeiou")
 
+def letters(word: str) -> set:
+    """List the different letters."""
+    return set(word)
+
 def my_tools():
     return [
         (buy, {"item": "egg", "quantity": 6}, {"items": 6}),
@@ -203,6 +248,8 @@ def my_tools():
         [is_even, {"number": 4}, True],
         (vowels, {"word": "queue"}, "ueue"),
         (vowels, {"word": "sky"}, ""),
+        (letters, {"word": "abracadabra"}, {"r", "d", "c", "b", "a"}),
+        (letters, {"word": ""}, set()),
     ]
 ''',
     "12.5": """
@@ -213,21 +260,21 @@ def attempt(tools, call):
                 return f"{tool(**json.loads(call.arguments))}"
             except Exception as error:
                 return f"Error: {error}"
-    return "Error: I have no " + call.name
+    return "Error: unknown tool"
 
 def capstone_agent(client, model, task, tools, max_turns, token_budget):
     history, costs = [user(task)], []
     while len(costs) < max_turns:
+        if sum(costs) >= token_budget:
+            return "budget", None
         response = ask(client, model, history, tools=[tool_schema(tool) for tool in tools])
         costs.append(response.usage.total_tokens)
         choice = response.choices[0]
         if choice.finish_reason != "tool_calls":
-            return ("cut_off", None) if choice.finish_reason == "length" else ("answered", choice.message.content)
+            return ("cut_off", None) if choice.finish_reason != "stop" else ("answered", choice.message.content)
         history.append(choice.message)
         for call in choice.message.tool_calls:
             history.append({"role": "tool", "tool_call_id": call.id, "content": attempt(tools, call.function)})
-        if sum(costs) >= token_budget:
-            return "budget", None
     return "max_turns", None
 """,
 }
@@ -237,3 +284,28 @@ def capstone_agent(client, model, task, tools, max_turns, token_budget):
 def test_a_right_answer_written_differently_passes(exercise_id):
     verdict = grade_cell(exercise_id, HELPERS + OTHER_WAYS[exercise_id])
     assert verdict.status == "right", verdict.message
+
+
+@pytest.mark.parametrize(
+    ("exercise_id", "old", "new"),
+    [
+        ("7.3", "Now do only", "All the parts: {parts}\\nNow do only"),
+        ("8.1", " -> int", ""),
+        ("12.5", 'if choice.finish_reason in ("length", "content_filter"):', REFUSES),
+    ],
+)
+def test_what_an_exercise_leaves_open_is_not_held_against_it(exercise_id, old, new):
+    verdict = grade_cell(exercise_id, changed(exercise_id, old, new))
+    assert verdict.status == "right", verdict.message
+
+
+def test_the_votes_can_be_taken_side_by_side():
+    cell = """
+from concurrent.futures import ThreadPoolExecutor
+
+def most_common_reply(client, model, messages, n):
+    with ThreadPoolExecutor(n) as pool:
+        replies = list(pool.map(lambda _: ask(client, model, messages).choices[0].message.content.strip(), range(n)))
+    return max(replies, key=replies.count)
+"""
+    assert {grade_cell("1.3", HELPERS + cell).status for _ in range(3)} == {"right"}

@@ -2,11 +2,17 @@
 
 import pytest
 
-from companion.exercises import EXERCISES, grade
+from companion.exercises import EXERCISES
 from tests.exercises.cells import changed, grade_cell
 
 KEEP_REPLY = 'messages.append({"role": "assistant", "content": reply})'
 NUDGE = 'messages.append({"role": "user", "content": "Continue."})'
+VOTE = "Counter(replies).most_common(1)[0][0]"
+CALL_AGENT = "    import companion\n    companion.run_agent(task, client=client, model=model)\n    messages: list"
+RUN_FIRST = """\
+        if choice.finish_reason == "length" and choice.message.tool_calls:
+            registry["add"](**json.loads(choice.message.tool_calls[0].function.arguments))
+        if choice.finish_reason"""
 
 # The exercise, the right code, the wrong code, and words from the advice.
 WRONG = [
@@ -55,7 +61,7 @@ WRONG = [
     ("4.2", "extract_final_answer(text)", 'finish_reason == "stop"', "only means that the reply ended"),
     ("4.2", "extract_final_answer(text)", '"FINAL_ANSWER:" in text', "nothing after it"),
     ("4.3", '"length"', '"cut_off"', "cut-off reply is no answer"),
-    ("4.3", '"cut_off", None', '"cut_off", extract_final_answer(choice.message.content)', "half an answer"),
+    ("4.3", '"cut_off", None', '"cut_off", extract_final_answer(reply)', "half an answer"),
     ("4.3", '"content_filter"', '"refused"', "look at its finish_reason"),
     ("4.3", '"answered", answer', 'answer, "answered"', "wrong order"),
     ("5.1", "in history)", "in history[-1:])", "every earlier reply"),
@@ -123,7 +129,7 @@ WRONG = [
     ("11.2", "flight_id in prices and prices[flight_id]", "prices.get(flight_id, 0)", "safe answer is no"),
     ("11.2", 'call.name != "book_flight"', "False", "Look at call.name"),
     ("11.3", "len(world.bookings) > 1", "False", "exactly one"),
-    ("11.3", 'flight.id not in world.calendar.get(flight.date, "")', "flight.date not in world.calendar", "not for"),
+    ("11.3", 'flight.id not in world.calendar.get(flight.date, "")', "flight.date not in world.calendar", "id in it"),
     ("11.3", "return None", "return world.problem()", "Write this check yourself"),
     ("11.3", '"No flight is booked. Book one."', "False", "Return a sentence"),
     ("12.1", "/ len(results)", "/ len(results) * 100", "percentage"),
@@ -142,11 +148,75 @@ WRONG = [
     ("12.4", '{"fahrenheit": 32}', '{"fahrenheit": {32}}', "as JSON"),
     ("12.4", "return (fahrenheit - 32) * 5 / 9", "while True: fahrenheit -= 1", "endless loop"),
     ("12.4", "    return [", '    initials.__name__ = "to_celsius"\n    return [', "Two tools are called"),
-    ("12.5", '"length"', '"length" and not choice.message.tool_calls', "calls must not run"),
-    ("12.5", 'result = f"Error: {type(error).__name__}: {error}"', "continue", "has no result"),
-    ("12.5", "{type(error).__name__}: {error}", "", "the error that it raised"),
+    ("12.5", '"content_filter")', '"content_filter") and not choice.message.tool_calls', "calls must not run"),
+    ("12.5", 'result = f"Error: {error}"', "continue", "has no result"),
+    ("12.5", "{error}", "", "failed, and why"),
     ("12.5", "used +=", "used =", "Add up"),
     ("12.5", "for _ in range(max_turns):", "while True:", "endless loop"),
+    ("1.2", 'f"When you are done, write {marker} followed by the answer."', "marker", "A marker alone"),
+    ("1.2", 'f"When you are done, write {marker} followed by the answer."', 'f"3. {marker}."', "A marker alone"),
+    ("1.2", "join(lines)", "join(lines[::-1])", "out of order"),
+    *[("1.3", VOTE, f"replies[min({at}, n - 1)]", "count") for at in range(-1, 7)],
+    ("1.3", "[0][0]", "", "without its count"),
+    ("1.3", "model=model", 'model="gpt"', "model=model"),
+    ("2.2", "    start, rest", "    if len(messages) < n + 2:\n        return messages\n    start, rest", "a new one"),
+    ("3.2", '{"role": "system", "content": SYSTEM_PROMPT}, ', "", "Put it first"),
+    (
+        "3.2",
+        'SYSTEM_PROMPT}, {"role": "user", "content": task',
+        'task}, {"role": "user", "content": SYSTEM_PROMPT',
+        "The task is what",
+    ),
+    ("3.2", '"Continue."', '""', "is empty"),
+    ("3.2", '"Continue."', "reply", "own reply came back"),
+    ("3.2", ".strip(), turn", ".strip(), max_turns", "Only the count of calls differs"),
+    ("3.3", "warning if", '"Continue. " + warning if', "in place of"),
+    ("3.3", "        next_is_last =", f"        {KEEP_REPLY}\n        {NUDGE}\n        next_is_last =", "twice"),
+    (
+        "3.3",
+        '        messages.append({"role": "user"',
+        f'        {NUDGE}\n        messages.append({{"role": "user"',
+        "in place of",
+    ),
+    *[(key, "    messages: list", CALL_AGENT, "finished article") for key in ("3.2", "4.3", "5.3", "6.3", "12.5")],
+    ("4.1", "    if ", "    from companion import extract_final_answer as f\n    return f(reply)\n    if ", "yourself"),
+    (
+        "5.1",
+        "    words =",
+        "    from companion import is_stuck as f\n    return f(reply, history)\n    words =",
+        "own test",
+    ),
+    ("5.3", "if used >= token_budget", "if used and used >= token_budget", "before each call"),
+    ("5.3", ".total_tokens", ".prompt_tokens", "total_tokens"),
+    ("5.3", '"answered"', '"answer"', "Only the stop reason differs"),
+    ("7.3", "{part}", "{parts}", "Name that one"),
+    (
+        "8.1",
+        "Count how many times a letter appears in a word, ignoring case.",
+        "count_letter('Pepper', 'p') -> 3",
+        "a sentence",
+    ),
+    ("8.1", "-> int", "-> str", "after the arrow"),
+    ("8.2", "json.loads(", "eval(", "Never run a model's text"),
+    ("9.3", "range(max_turns)", "range(4)", "max_turns"),
+    ("9.3", "Observation: {", "{", 'Put "Observation:"'),
+    (
+        "10.4",
+        "    try:",
+        "    run_tool_agent('Hi', [], client=client, model=model)\n    try:",
+        "only after a ValueError",
+    ),
+    ("10.4", "world.tools", "world.tools[1:]", "tools it is told of"),
+    ("10.4", "if world.bookings", "if False", "still paid for"),
+    ("11.4", "approve=approve,", "", "Nobody is at the keyboard"),
+    ("11.4", "check=success_check,", "", "looks at the world"),
+    ("11.4", "<= limit", "<= 700", "the limit that you are given"),
+    ("12.3", "in numbers)", "in numbers[-1:])", "every number"),
+    ("12.3", "in numbers)", "in numbers[:1])", "every number"),
+    ("12.5", "json.loads(", "eval(", "Never run a model's text"),
+    ("12.5", "**json.loads(call.function.arguments)", "*json.loads(call.function.arguments).values()", "by name"),
+    ("12.5", ', "content_filter")', ",)", "blocked"),
+    ("12.5", "        if choice.finish_reason", RUN_FIRST, "calls must not run"),
 ]
 
 CRASHING = [
@@ -157,6 +227,10 @@ CRASHING = [
     ("11.2", '.get("flight_id")', '["flight_id"]', "key is not in the dict"),
     ("12.1", "not results", "False", "divided by zero"),
     ("12.5", "except Exception", "except ValueError", "When a call fails"),
+    ("12.5", "except Exception", "except (ValueError, KeyError, TypeError)", "catch Exception"),
+    ("10.3", 'f"Flight {flight_id} to Tokyo", date', 'date, "Flight"', "the title first"),
+    ("11.4", "<= limit", "<= limt", "Check its spelling"),
+    ("12.4", "(fahrenheit - 32)", "(farenheit - 32)", "Check its spelling"),
 ]
 
 
@@ -177,10 +251,29 @@ def test_a_crash_gets_the_advice_that_fits(exercise_id, old, new, advice):
 
 @pytest.mark.parametrize("exercise_id", sorted({key for key, *_ in WRONG} - {"12.4"}))  # Which takes no input.
 def test_hard_coding_the_first_result_fails(exercise_id):
-    results = []
+    name = EXERCISES[exercise_id].name
+    always_the_first = f"""
+results, honest = [], {name}
+def {name}(*arguments):
+    results.append(honest(*arguments))
+    return results[0]
+"""
+    assert grade_cell(exercise_id, EXERCISES[exercise_id].solution_cell + always_the_first).status == "wrong"
 
-    def always_the_first(*arguments):
-        results.append(EXERCISES[exercise_id].solution(*arguments))
-        return results[0]
 
-    assert grade(exercise_id, always_the_first).status == "wrong"
+@pytest.mark.parametrize(
+    ("exercise_id", "old", "new", "helper", "earlier"),
+    [
+        ("8.3", "str(result)", "run_call(registry, 'add', '{}')", "run_call(registry, name, arguments_json)", "8.2"),
+        (
+            "9.3",
+            "        action = ",
+            "        reply = cut_after_action(reply)\n        action = ",
+            "cut_after_action(reply)",
+            "9.1",
+        ),
+    ],
+)
+def test_leaning_on_an_exercise_that_is_not_done_is_pointed_out(exercise_id, old, new, helper, earlier):
+    verdict = grade_cell(exercise_id, f"def {helper}:\n    ...\n{changed(exercise_id, old, new)}")
+    assert f"Finish exercise {earlier} first" in verdict.details["Advice"]

@@ -8,11 +8,10 @@ from pathlib import Path
 import pytest
 
 from companion.cli.notebooks import WIDGET_VIEW, choose_lessons, read_notebook
-from companion.exercises.discovery import gathered
+from companion.exercises.predictions import PREDICTIONS
 from tests.lessons.reading import printed, prose
 
 LESSONS = choose_lessons([])
-PREDICTIONS = gathered("PREDICTIONS")
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
