@@ -3,11 +3,20 @@
 from companion.exercises import EXERCISES, Verdict, grade
 
 
-def grade_cell(exercise_id: str, cell: str) -> Verdict:
-    """Run the cell, and grade the function that it defines."""
+def function_in(exercise_id: str, cell: str):
+    """Run the cell, and give the exercise's function that it defines."""
     namespace = {"__name__": "__main__", "check": lambda *_: None}
     exec(compile(cell, "<cell>", "exec"), namespace)
-    return grade(exercise_id, namespace[EXERCISES[exercise_id].name])
+    return namespace[EXERCISES[exercise_id].name]
+
+
+def pasted(exercise_id: str):
+    """The solution as a learner's own function. Imported, it would earn nothing."""
+    return function_in(exercise_id, EXERCISES[exercise_id].solution_cell)
+
+
+def grade_cell(exercise_id: str, cell: str) -> Verdict:
+    return grade(exercise_id, function_in(exercise_id, cell))
 
 
 def changed(exercise_id: str, old: str, new: str) -> str:
