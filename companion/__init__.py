@@ -10,6 +10,7 @@ from companion.agent.stuck import is_stuck
 from companion.agent.tool import tool_schema
 from companion.errors import CompanionError, FuseError, ProviderError, RecordingError, SetupError
 from companion.models.connect import connect
+from companion.models.embeddings import embedding_model
 from companion.models.keys import find_key
 from companion.models.scripted import scripted, tool_call
 from companion.models.transport import sample
@@ -32,6 +33,7 @@ __all__ = [
     "Stop",
     "ToolCall",
     "connect",
+    "embedding_model",
     "extract_final_answer",
     "find_key",
     "is_stuck",

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from openai import APIConnectionError, OpenAIError, RequestOptions, Stream
+from openai import APIConnectionError, BadRequestError, OpenAIError, RequestOptions, Stream, UnprocessableEntityError
 from pydantic_core import to_json
 
 from companion.agent.background import finishes, start
@@ -17,6 +17,7 @@ from companion.agent.run import Run
 from companion.agent.stops import INTERRUPTED
 from companion.errors import CompanionError, ProviderError, SetupError
 from companion.mending import StreamMender, mend
+from companion.models.concessions import Concession, concession_for
 from companion.models.connect import recorded_client
 from companion.models.scripted import WHOLE_RECORD
 from companion.text import clean
@@ -46,14 +47,17 @@ class Model:
             (options.client, options.model) if options.client and options.model else recorded_client()
         )
         self.price = price_for(self.name, self.client, [options, *(above.guards.options for above in guards.ancestors)])
+        self.concessions: list[Concession] = []
 
     def ask(self, messages: list[Json]) -> Reply:
         self.guards.before_asking()
         fields = self.protocol.request(self.run) | (self.options.settings or {})
         request, record = {"model": self.name, "messages": messages, **fields}, self.run.messages
+        if self.options.stream:
+            request |= {"stream": True, "stream_options": {"include_usage": True}}
         asking = WHOLE_RECORD.set((self.run.opening, len(self.run.steps)))
         try:
-            body = self._wait_for(request)
+            body = self._answer_to(request)
         except OpenAIError as error:
             body = self._reply_in(error)
         finally:
@@ -61,6 +65,19 @@ class Model:
         reply = self._read(mend(body, self.options.key, record), request)
         self.progress.show_reply(reply)
         return reply
+
+    def _answer_to(self, request: Json) -> Any:
+        """A client from `connect()` makes these concessions itself. A plain one has them made here."""
+        for concession in self.concessions:
+            request = concession(request)
+        try:
+            return self._wait_for(request)
+        except (BadRequestError, UnprocessableEntityError) as error:
+            found = concession_for(request, error.response.text, self.concessions)
+            if found is None or isinstance(error, CompanionError):
+                raise
+        self.concessions.append(found)
+        return self._answer_to(request)
 
     def _wait_for(self, request: Json) -> Any:
         deadline = self.guards.deadline
@@ -85,7 +102,6 @@ class Model:
         try:
             if not self.options.stream:
                 return self.client.post(path, content=to_json(request), cast_to=object, options=options)
-            request = request | {"stream": True, "stream_options": {"include_usage": True}}
             with self.client.post(
                 path, body=request, cast_to=object, options=options, stream=True, stream_cls=Stream[object]
             ) as stream:

@@ -25,9 +25,9 @@ def test_imports_point_one_way(folder, also):
     assert back <= {"companion.views.trace.trace_html"}  # Imported only when a notebook displays a run.
 
 
-def test_the_agents_only_links_to_models_are_the_default_client_and_a_scripts_place():
-    links = [name for name in imported_by("agent") if name.startswith("companion.models")]
-    assert links == ["companion.models.connect.recorded_client", "companion.models.scripted.WHOLE_RECORD"]
+def test_only_the_code_that_sends_a_request_knows_of_models():
+    users = [path.name for path in (PACKAGE / "agent").glob("*.py") if b"companion.models" in path.read_bytes()]
+    assert users == ["model.py"]
 
 
 def test_a_recorded_run_loads_nothing_heavy():

@@ -123,6 +123,14 @@ def test_a_limit_spent_on_hidden_reasoning_is_cut_off(any_client):
     assert run_agent("Go.", **to).stop == "cut_off"
 
 
+def test_a_server_that_refuses_stream_options_and_json_mode_still_answers(any_client):
+    def picky(body):
+        refused = min(body.keys() & {"stream_options", "response_format"}, default="")
+        return fails(400, f"Unknown field: {refused}") if refused else says(step("finish", "1"))
+
+    assert run_structured_agent("Go.", **any_client(picky), stream=True).answer == "1"
+
+
 def test_content_in_parts_and_a_gzipped_reply_are_read(any_client):
     parts = [{"type": "thinking", "thinking": "FINAL_ANSWER: 1"}, {"type": "text", "text": "FINAL_ANSWER: 2"}]
     assert run_agent("Go.", **any_client([says(parts, gzip=True)])).answer == "2"
