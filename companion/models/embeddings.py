@@ -11,7 +11,6 @@ from openai import OpenAI
 from companion.errors import ProviderError, RecordingError, SetupError
 from companion.models.providers import PROVIDERS
 from companion.models.recordings import VECTOR, Recordings
-from companion.models.replay_log import log
 from companion.models.request_key import canonical, first_words
 from companion.models.transport import EMBEDDING_HEADER
 from companion.usage import measure
@@ -85,7 +84,6 @@ class EmbeddingRequest:
 
     def reply(self) -> Json:
         vectors = {name: self.live.get(name) or self._recorded(name) for name in dict.fromkeys(self.names)}
-        log("old", " ".join(name for name in vectors if name not in self.missing))
         in_base64 = self.body.get("encoding_format") == "base64"
         data = [
             {

@@ -90,5 +90,5 @@ def _ask(name: str) -> str:
         return ""
     try:
         return getpass.getpass(f"Paste your {name} (it stays hidden, and is not saved): ")
-    except (EOFError, NotImplementedError):  # A notebook that is run with nobody at the keyboard.
+    except (EOFError, NotImplementedError, OSError):  # A notebook or a test that is run with nobody at the keyboard.
         return ""

@@ -89,7 +89,7 @@ class Recordings:
         if (theirs := self.made_by()) not in (None, model):
             raise SetupError(
                 f"The recordings in {self.folder} are from {theirs}, and a set is one model's. "
-                f"Record from {theirs}, or give {model} a new folder."
+                f"Record from {theirs} again. Or, for {model}, choose another folder or delete this one."
             )
 
     def damaged(self, name: str, why: str) -> RecordingError:

@@ -20,6 +20,8 @@ from companion.models.transport import SAMPLE_HEADER, chat_request, http, json_r
 from companion.text import clean
 from companion.wire import Json, as_object, error_text, first_choice, how_it_ended, parse_json
 
+RECORDED_REFUSAL = "(This refusal is recorded.)"
+
 
 @dataclass
 class Source:
@@ -37,6 +39,8 @@ class Source:
 
 
 class ReplayTransport(http.BaseTransport):
+    log = staticmethod(log)
+
     def __init__(self, recordings: Recordings, source: Source | None = None) -> None:
         self.recordings, self.source = recordings, source
 
@@ -47,12 +51,12 @@ class ReplayTransport(http.BaseTransport):
         chat = self.key_of(body, request.headers.get(SAMPLE_HEADER, "0"))
         name = self.recordings.find(chat)
         if self.source and (name is None or not _is_final(self.recordings.read(name)["reply"])):
-            with _logged(name := chat.names[-1]):
-                self._record(chat, body, self.source)
+            with self._making(name := chat.names[-1]):
+                self.record(chat, body, self.source)
         elif name is None:
             raise RecordingError(explain_missing(chat, self.recordings, self.advice()))
         else:
-            log("old", name)
+            self.log("old", name)
         return _replayed(request, body, self.recordings.read(name))
 
     def key_of(self, body: Json, sample: str) -> ChatRequest:
@@ -62,7 +66,7 @@ class ReplayTransport(http.BaseTransport):
         """The next step when a recording is missing."""
         return usual_advice()
 
-    def _record(self, chat: ChatRequest, body: Json, source: Source) -> None:
+    def record(self, chat: ChatRequest, body: Json, source: Source) -> None:
         if body.get("n", 1) != 1:
             raise RecordingError("A recording holds one reply. In place of n=, repeat the call with sample(number).")
         sent = {name: value for name, value in body.items() if not name.startswith("stream")} | {"model": source.model}
@@ -71,14 +75,24 @@ class ReplayTransport(http.BaseTransport):
 
     def _embed(self, wanted: EmbeddingRequest) -> http.Response:
         if wanted.missing and self.source:
-            with _logged(" ".join(wanted.missing)):
+            with self._making(" ".join(wanted.missing)):
                 wanted.record(partial(self.source.ask, "/embeddings"), self.source.server)
         elif wanted.missing:
             texts = list(wanted.missing.values())
             raise RecordingError(
                 explain_missing_text(texts, wanted.model, wanted.settings, self.recordings, self.advice())
             )
+        self.log("old", " ".join(name for name in wanted.names if name not in wanted.missing))
         return json_response(wanted.reply())
+
+    @contextmanager
+    def _making(self, names: str) -> Iterator[None]:
+        try:
+            yield
+        except CompanionError as error:
+            self.log("failed", str(error))
+            raise
+        self.log("new", names)
 
 
 class RecordedFirst(http.BaseTransport):
@@ -129,18 +143,8 @@ def _replayed(request: http.Request, body: Json, recording: Json) -> http.Respon
         return respond(body, reply, model, "recorded")
     response = http.Response(reply["status"], json=reply["body"], request=request)
     error = refused(response, reply["body"], COMPATIBLE, model).error
-    error.args = (f"{error} (This refusal is recorded.)",)
+    error.args = (f"{error} {RECORDED_REFUSAL}",)
     raise error
-
-
-@contextmanager
-def _logged(names: str) -> Iterator[None]:
-    try:
-        yield
-    except CompanionError as error:
-        log("failed", str(error))
-        raise
-    log("new", names)
 
 
 def _is_final(reply: Json) -> bool:

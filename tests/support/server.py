@@ -177,6 +177,7 @@ def _head(body, kind):
 
 def _deltas(message):
     yield {"role": "assistant", "refusal": message.get("refusal")}
+    yield from ({name: message[name]} for name in ("reasoning_content", "reasoning_details") if name in message)
     text = message.get("content") or ""
     yield from ({"content": text[at : at + 7]} for at in range(0, len(text), 7))
     yield from ({"tool_calls": [entry | {"index": at}]} for at, entry in enumerate(message.get("tool_calls", [])))
