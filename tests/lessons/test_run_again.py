@@ -1,4 +1,4 @@
-"""Each lesson run twice in one kernel, with a log of the recordings that it asks for."""
+"""Each lesson run, and then run again with every cell twice, with a log of the recordings that it asks for."""
 
 import copy
 import os
@@ -16,13 +16,13 @@ each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.ste
 
 
 @pytest.fixture(scope="module")
-def run_twice(tmp_path_factory):
+def run_again(tmp_path_factory):
     done = {}
 
     def run(path):
         if path not in done:
             folder, notebook = tmp_path_factory.mktemp("lesson"), read_notebook(path)
-            again = [copy.deepcopy(cell) for cell in notebook.cells]
+            again = [copy.deepcopy(cell) for cell in notebook.cells for _ in range(2)]
             notebook.cells += again
             log = folder / "log"
             notebook_client(notebook, folder).execute(env=os.environ | {"COMPANION_REPLAY_LOG": str(log)})
@@ -33,19 +33,20 @@ def run_twice(tmp_path_factory):
 
 
 @each_lesson
-def test_the_second_run_prints_what_was_saved(path, run_twice):
-    second_run, _ = run_twice(path)
-    assert printed(second_run) == printed(read_notebook(path).cells)
+def test_a_cell_that_is_run_again_prints_what_was_saved(path, run_again):
+    again, _ = run_again(path)
+    assert printed(again[::2]) == printed(read_notebook(path).cells)
+    assert printed(again[1::2]) == printed(read_notebook(path).cells)
 
 
 @each_lesson
-def test_it_makes_as_many_calls_as_it_says(path, run_twice):
-    _, log = run_twice(path)
+def test_it_makes_as_many_calls_as_it_says(path, run_again):
+    _, log = run_again(path)
     stated = re.search(r"(\d+) model calls", prose(read_notebook(path)))
     assert stated, 'Say in the title cell how many calls the lesson makes, as in "12 model calls".'
-    assert len(log.read_text(encoding="utf-8").splitlines()) == 2 * int(stated[1])
+    assert len(log.read_text(encoding="utf-8").splitlines()) == 3 * int(stated[1])
 
 
-def test_no_recording_is_unused(run_twice):
-    used = {name for path in LESSONS for name in ReplayLog.read(run_twice(path)[1]).used}
+def test_no_recording_is_unused(run_again):
+    used = {name for path in LESSONS for name in ReplayLog.read(run_again(path)[1]).used}
     assert unused_recordings(Recordings(SHIPPED), used) == []
