@@ -1,7 +1,5 @@
 """`companion check`. Kernels are slow to start, so one small class is marked once and many tests read its marks."""
 
-import csv
-import io
 import json
 import os
 import re
@@ -14,43 +12,27 @@ from xml.etree import ElementTree
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from companion.cli import main, marking
+from companion.cli import main
 from companion.cli import notebooks as notebook_files
-from companion.cli.marking import Submission, lesson_of
 from companion.cli.notebooks import LESSONS, find_notebooks, notebooks_in, read_notebook, write_notebook
-from companion.cli.reports import gradebook, junit_xml
 from companion.errors import SetupError
 from companion.exercises import EXERCISES, Status, Verdict
+from companion.marking import marker
+from companion.marking.reading import Source, lessons_of
+from companion.marking.reports import junit_xml, notebook_table
+from companion.marking.submission import Submission, Syllabus
+from tests.marking.work import THIRD, WARM_UP, hand_in, notebook, rows_in, rows_of, solved
 from tests.support.server import KEY, Server, says
 
-THIRD = [exercise for exercise in EXERCISES.values() if exercise.lesson == 3]
 FIRST, SECOND, *REST = THIRD
-IMPORTS = "from companion.exercises import check"
-WARM_UP = EXERCISES["0.1"].solution_cell
 
 
 def answer(exercise, body):
     return f"def {exercise.name}(*arguments):\n    {body}\n\ncheck({exercise.id!r}, {exercise.name})"
 
 
-def solved(*exercises):
-    return [exercise.solution_cell for exercise in exercises]
-
-
-def notebook(*cells, **metadata):
-    cells = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in (IMPORTS, *cells)]
-    return new_notebook(cells=cells, metadata=metadata)
-
-
-def hand_in(path, *cells, **metadata):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_notebook(notebook(*cells, **metadata), path)
-    return str(path)
-
-
-def rows_of(text):
-    assert text.startswith("\ufeff")
-    return list(csv.DictReader(io.StringIO(text[1:], newline="")))
+def lesson_of(work):
+    return lessons_of(work, Source(work), Syllabus())[0]
 
 
 def statuses(row):
@@ -60,7 +42,7 @@ def statuses(row):
 @pytest.fixture(scope="module")
 def marked(tmp_path_factory):
     home = tmp_path_factory.mktemp("devoirs d'été")
-    inbox, seen = home / "inbox", home / "seen.json"
+    inbox = home / "inbox"
     (home / ".env").write_text(f"GEMINI_API_KEY={KEY}\n", encoding="utf-8")
     (home / "temp").mkdir()
 
@@ -109,9 +91,9 @@ def marked(tmp_path_factory):
             "got = run_agent('What is 15% of 87?', client=client, model=model).answer",
             f"import openai\nopenai.OpenAI(base_url={server.url!r}, api_key='own').chat.completions"
             ".create(model='test', messages=[{'role': 'user', 'content': 'Hello'}])",
-            "import dotenv, json, os, pathlib\ndotenv.load_dotenv()\npathlib.Path('litter.txt').touch()\n"
-            f"pathlib.Path({str(seen)!r}).write_text(json.dumps([got, dict(os.environ)]))",
-            WARM_UP.replace("percent_of", "my_own_name"),
+            "import dotenv, os, pathlib\ndotenv.load_dotenv()\npathlib.Path('litter.txt').touch()\n"
+            f"assert '13.05' in got and {KEY!r} not in str(dict(os.environ))\n"
+            + WARM_UP.replace("percent_of", "my_own_name"),
         )
         before = {path: path.read_bytes() for path in inbox.rglob("*") if path.is_file()}
         settings = {"OPENAI_API_KEY": KEY, "SCHOOL_TOKEN": KEY, "COMPANION_PROVIDER": server.url}
@@ -138,13 +120,12 @@ def marked(tmp_path_factory):
             timeout=900,
         )
     assert process.stderr == ""
-    rows = rows_of((home / "marks.csv").read_bytes().decode("utf-8"))
+    rows = rows_in(home / "marks.csv")
     return SimpleNamespace(
         home=home,
         before=before,
         process=process,
         server=server,
-        seen=seen,
         rows={row["submission"].removeprefix("inbox/").replace("ann/../", ""): row for row in rows},
         count=len(rows),
         xml=ElementTree.parse(home / "marks.xml").getroot(),
@@ -185,9 +166,6 @@ def test_a_damaged_or_unrelated_notebook_gets_a_reason_and_no_score(marked):
 
 
 def test_a_notebook_replays_and_sees_no_key_whatever_it_asks_for(marked):
-    got, environment = json.loads(marked.seen.read_bytes())
-    assert "13.05" in got
-    assert KEY not in str(environment)
     assert marked.server.requests == marked.server.gets == []
     assert marked.rows["live.ipynb"]["exercise 0.1"] == "right"
 
@@ -217,7 +195,7 @@ def test_every_lesson_passes_once_its_starters_are_replaced_by_the_solutions(tmp
 
 
 def test_a_notebook_has_a_time_limit_of_its_own(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(marking, "CELLS_PER_NOTEBOOK", 0)
+    monkeypatch.setattr(marker, "CELLS_PER_NOTEBOOK", 0)
     assert main(["check", hand_in(tmp_path / "slow.ipynb", WARM_UP)]) == 1
     assert "0.1 crashed: The notebook used up its" in capsys.readouterr().out
 
@@ -263,8 +241,14 @@ def test_a_folder_is_searched_for_notebooks_as_browsers_name_them(tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("--csv a.ipynb b.ipynb", "notebook's name"),
-        ("renamed --junit-xml ./renamed", "notebook's name"),
+        ("--csv a.ipynb b.ipynb", "no name for a report"),
+        ("renamed --junit-xml ./renamed", "one of the files to read"),
+        ("a.ipynb --gradebook export.zip", "no name for a report"),
+        ("a.ipynb --gradebook list.csv --roster list.csv", "one of the files to read"),
+        ("a.ipynb --roster list.csv", "Add --gradebook"),
+        ("a.ipynb --feedback .", "a folder of its own"),
+        ("a.ipynb --lessons 99", "no lesson, file or folder called 99"),
+        ("a.ipynb --memory 5", "--memory must be"),
         ("a.ipynb --csv marks --junit-xml ./marks", "same file"),
         ("a.ipynb --csv nowhere/marks.csv", "not a folder that you can write in"),
         ("a.ipynb --csv empty", "not a file"),
@@ -277,6 +261,7 @@ def test_a_folder_is_searched_for_notebooks_as_browsers_name_them(tmp_path):
 def test_a_wrong_argument_is_refused_before_any_marking(words, message, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("empty").mkdir()
+    Path("list.csv").write_bytes(b"name\nAnn")
     before = {name: Path(hand_in(Path(name), WARM_UP)).read_bytes() for name in ["a.ipynb", "b.ipynb", "renamed"]}
     assert main(["check", *words.split()]) == 2
     printed = capsys.readouterr()
@@ -298,13 +283,48 @@ def test_a_wrong_argument_is_refused_before_any_marking(words, message, tmp_path
     ],
 )
 def test_no_gradebook_cell_is_a_formula(name, cell):
-    [row] = rows_of(gradebook([Submission(Path(name), problem=name)]))
+    [row] = rows_of(notebook_table([Submission(Path(name), problem=name)], Syllabus()))
     assert row["submission"] == row["problem"] == cell
 
 
 def test_the_xml_is_valid_whatever_the_text():
     text = "<a>&]]>\x00\x1b\ud800\uffff é"
-    submission = Submission(Path(text), 0, {"0.1": Verdict(Status.WRONG, text * 1_000_000)})
-    report = junit_xml([submission]).encode("utf-8")
+    submission = Submission(Path(text), {0: {"0.1": Verdict(Status.WRONG, text * 1_000_000)}})
+    report = junit_xml([submission], Syllabus()).encode("utf-8")
     assert ElementTree.fromstring(report).find(".//failure").text.startswith("<a>&]]>? é")
     assert len(report) < 10_000
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ('check("0.1", function=mine)', "mine"),
+        ("check(function=mine, exercise_id='0.1')", "mine"),
+        ('check(\n    "0.1",\n    lambda p, n: p * n / 100,\n)', "lambda p, n: p * n / 100"),
+        ('%time 1\nexercises.check(0.1, answers["a"])', "answers['a']"),
+        ('def broken(:\ncheck("0.1", mine)', ""),
+        ("print(\"check('0.1', mine)\")", None),
+    ],
+)
+def test_an_answer_is_whatever_its_check_line_is_given(line, found):
+    assert Source(notebook(line)).checks[2].get("0.1") == found
+
+
+def test_a_keyword_or_a_lambda_is_marked(tmp_path):
+    hand_in(tmp_path / "a.ipynb", "def mine(p, n):\n    return p * n / 100", 'check("0.1", function=mine)')
+    hand_in(tmp_path / "b.ipynb", 'check("0.1", lambda p, n: p * n / 100)')
+    assert main(["check", str(tmp_path)]) == 0
+
+
+def test_a_pasted_solution_is_noted_but_a_short_one_of_ones_own_is_not():
+    retyped = SECOND.solution_cell.replace(SECOND.name, "mine").replace(":\n", ":  # mine\n")
+    assert SECOND.id in Source(notebook(retyped)).borrowings([SECOND.id])[0]
+    assert "0.1" in Source(notebook(WARM_UP)).borrowings(["0.1"])[0]
+    own = "def percent_of(percent, number):\n    return percent / 100 * number"
+    assert Source(notebook(own)).borrowings(["0.1"]) == []
+
+
+@pytest.mark.parametrize("path", notebooks_in(LESSONS), ids=lambda path: path.stem)
+def test_no_lesson_is_taken_for_borrowed_work_as_it_stands(path):
+    own = Syllabus().names_in(int(path.name[:2]))
+    assert Source(read_notebook(path)).borrowings(own) == []

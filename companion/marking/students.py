@@ -1,0 +1,74 @@
+"""Whose each file is: by the names that Moodle and Canvas give, or by the folder that holds it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from companion.cli.notebooks import LESSONS, notebooks_in
+from companion.marking.hand_ins import HandIn
+
+_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<rest>.*)")
+_CANVAS = re.compile(r"(?P<name>[^_]+)_(?P<late>(?i:LATE)_)?(?P<id>[1-9]\d*)_(?:[1-9]\d*_|(?=\w+\.html$))(?P<rest>.+)")
+_ENDING = re.compile(r"( ?\(\d+\))?\.(ipynb.*|\w{1,5}( ?\(\d+\))?)$", re.IGNORECASE)
+
+
+@dataclass
+class Student:
+    name: str
+    id: str = ""
+    files: list[tuple[str, HandIn]] = field(default_factory=list)
+    """Each with the name that the student gave it."""
+    notes: list[str] = field(default_factory=list)
+
+
+def students_of(hand_ins: list[HandIn], lesson_names: list[str]) -> list[Student]:
+    """`lesson_names` are the names of any handouts. A file that is named after its lesson names no student."""
+    not_people = (*lesson_names, *(lesson.stem for lesson in notebooks_in(LESSONS)))
+    by_argument = defaultdict(list)
+    for hand_in in hand_ins:
+        by_argument[hand_in.given].append(hand_in)
+    students: dict[tuple[str, str], Student] = {}
+    for group in by_argument.values():
+        wrappers = _wrappers(group)
+        for hand_in in group:
+            if hand_in.is_folder and len(hand_in.parts) <= wrappers:
+                continue
+            owner, file_name = _owner(hand_in, wrappers, not_people)
+            student = students.setdefault((owner.name.casefold(), owner.id), Student(owner.name, owner.id))
+            student.notes += [note for note in owner.notes if note not in student.notes]
+            if not hand_in.is_folder:
+                student.files.append((file_name, hand_in))
+    return list(students.values())
+
+
+def _wrappers(group: list[HandIn]) -> int:
+    """How many folders stand around the whole class, as when a folder is zipped. A lone student's is not one."""
+    depth = 0
+    while True:
+        below = [hand_in for hand_in in group if len(hand_in.parts) > depth]
+        names = {hand_in.parts[depth] for hand_in in below}
+        inside = [hand_in for hand_in in below if len(hand_in.parts) > depth + 1]
+        if len(names) != 1 or not inside or _MOODLE.fullmatch(name := names.pop()) or _CANVAS.fullmatch(name):
+            return depth
+        folders = {found.parts[depth + 1] for found in inside if found.is_folder or len(found.parts) > depth + 2}
+        from_canvas = all(_CANVAS.fullmatch(found.parts[depth + 1]) for found in inside)
+        from_moodle = any(_MOODLE.fullmatch(part) for found in inside for part in found.parts)
+        if not (len(folders) > 1 or from_canvas or from_moodle or name == group[0].given.stem):
+            return depth
+        depth += 1
+
+
+def _owner(hand_in: HandIn, wrappers: int, not_people: tuple[str, ...]) -> tuple[Student, str]:
+    given = hand_in.given.resolve()
+    parts = (given.parent.name, given.name, *hand_in.parts)
+    top = min(2 + wrappers, len(parts) - 1)
+    for at, part in enumerate(parts):
+        if named := _MOODLE.fullmatch(part) or (at == top and _CANVAS.fullmatch(part)):
+            late = ["Handed in late."] if named.groupdict().get("late") else []
+            file_name = "/".join(filter(None, [named["rest"], *parts[at + 1 :]]))
+            return Student(named["name"], named["id"], notes=late), file_name
+    is_loose = top == len(parts) - 1 and not hand_in.is_folder
+    if is_loose and re.match(rf"(Copy of )?({'|'.join(map(re.escape, not_people))})\b", parts[top]):
+        top, is_loose = top - 1, False
+    name = _ENDING.sub("", parts[top]) if is_loose or ".zip" in parts[top].lower() else parts[top]
+    return Student(name), "/".join(parts[top + 1 :]) or parts[top]
