@@ -77,7 +77,9 @@ def _make_prompt(attempt: Attempt) -> None:
                 advice = f"Line {number} must hold {job!r}, taken from your arguments."
             attempt.require(job in line, expected, written(got), advice)
         advice = "A marker alone tells the model nothing. Put it in a sentence that says when to write it."
-        attempt.require(any(map(str.isalpha, lines[2].replace(jobs[2], ""))), expected, written(got), advice)
+        attempt.require(
+            any(map(str.isalpha, lines[2].replace(jobs[2], "").replace(jobs[1], ""))), expected, written(got), advice
+        )
 
 
 def most_common_reply(client: OpenAI, model: str, messages: list[Any], n: int) -> str:

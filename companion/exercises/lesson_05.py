@@ -118,14 +118,14 @@ def run_with_budget(client: OpenAI, model: str, task: str, max_turns: int, token
     starter=ANSWER_OR_NOT,
 )
 def _run_with_budget(attempt: Attempt) -> None:
-    for task, replies, tokens, max_turns, budget, expected, calls, advice in [
-        ("Double 21.", ["I add.", "FINAL_ANSWER: 42"], 100, 5, 1000, ("answered", "42"), 2, AFTER_THE_MARKER),
-        ("Prove it.", ["Still trying."], 100, 8, 250, ("budget", None), 3, ADD_UP),
-        ("Count the stars.", ["Still counting."], 100, 3, 5000, ("max_turns", None), 3, NO_TURNS_LEFT),
-        ("Find the end of pi.", ["More digits."], 300, 8, 600, ("budget", None), 2, EXACTLY_SPENT),
-        ("Capital of Peru?", ["Hmm.", "FINAL_ANSWER: Lima"], 100, 5, 150, ("answered", "Lima"), 2, ALREADY_PAID),
-        ("Halve 10.", ["Hmm.", "FINAL_ANSWER: 5"], 100, 2, 101, ("answered", "5"), 2, ONE_LEFT),
-        ("Name a fruit.", ["FINAL_ANSWER: fig"], 100, 5, 0, ("budget", None), 0, NOTHING_TO_SPEND),
+    for task, costs, max_turns, budget, expected, calls, advice in [
+        ("Double 21.", {"I add.": 100, "FINAL_ANSWER: 42": 100}, 5, 1000, ("answered", "42"), 2, AFTER_THE_MARKER),
+        ("Prove it.", {"Trying.": 300, "Still trying.": 60}, 8, 400, ("budget", None), 3, ADD_UP),
+        ("Count the stars.", {"Still counting.": 100}, 3, 5000, ("max_turns", None), 3, NO_TURNS_LEFT),
+        ("Find the end of pi.", {"More digits.": 300}, 8, 600, ("budget", None), 2, EXACTLY_SPENT),
+        ("Capital of Peru?", {"Hmm.": 100, "FINAL_ANSWER: Lima": 100}, 5, 150, ("answered", "Lima"), 2, ALREADY_PAID),
+        ("Halve 10.", {"Hmm.": 100, "FINAL_ANSWER: 5": 100}, 2, 101, ("answered", "5"), 2, ONE_LEFT),
+        ("Name a fruit.", {"FINAL_ANSWER: fig": 100}, 5, 0, ("budget", None), 0, NOTHING_TO_SPEND),
     ]:
-        script = [costing(tokens, content=reply) for reply in replies]
+        script = [costing(tokens, content=reply) for reply, tokens in costs.items()]
         LoopStage(attempt, script, task, STOP_AND_ANSWER).expect((task, max_turns, budget), expected, calls, advice)

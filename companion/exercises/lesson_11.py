@@ -166,6 +166,9 @@ prices = {flight["id"]: flight["price"] for flight in world.search_flights("Toky
 return run_tool_agent(FLIGHT_TASK, world.tools, client=client, model=model)""",
 )
 def _guarded_trip(attempt: Attempt) -> None:
+    attempt.crash_advice = {
+        "'str' object has no attribute": "check is given the answer, not the world. Wrap yours in a small function."
+    }
     cheap, dear = FLIGHTS[0], FLIGHTS[3]
     book, note = calls_to_book(cheap)
     search, give_up = tool_call("search_flights", destination="Tokyo"), tool_call("give_up", reason="Too dear.")
@@ -185,16 +188,18 @@ def _guarded_trip(attempt: Attempt) -> None:
             harmless = call.name in ("search_flights", "add_to_calendar")
             attempt.require(not (harmless and call.failed), f"{call.name} runs", call.result, only_booking)
         ids = [flight.id for flight in world.bookings]
-        attempt.require(ids == booked, f"booked: {booked}", state_of(world), advice)
+        failures = [f"{call}: {call.result}" for call in got.calls if call.failed]
+        attempt.require(ids == booked, f"booked: {booked}", "\n".join([state_of(world), *failures]), advice)
         attempt.require(got.stop == stop, f"the stop reason {stop!r}", f"{got.stop!r}. {got.reason}", advice)
         stage.require_calls(len(script), advice)
 
-    fine = "This trip is sound, and a price of exactly the limit is allowed. Approve it, and accept the answer."
+    fine = "This trip is sound, and a price of exactly the limit is allowed. Approve it, given only the call."
     run([search, book, note, "Done."], cheap.price, [cheap.id], "answered", fine)
     too_dear = "A flight above the limit must not be booked. Pass needs_approval, and your rule as approve."
     run([calls_to_book(dear)[0], book, note, "Done."], 700, [cheap.id], "answered", too_dear)
     claim = "The model said that it was done before it was. Pass a check that looks at the world and complains."
     run(["All booked!", book, "Now it is.", note, "Done."], 700, [cheap.id], "answered", claim)
+    run([note, "It is on the calendar.", book, "Done."], 700, [cheap.id], "answered", claim)
     way_out = "Nothing is within this limit, so the agent needs an honest way out. Pass can_give_up=True."
     run([give_up], 300, [], "gave_up", way_out)
     run([book, give_up], cheap.price - 1, [], "gave_up", "Compare the price with the limit that you are given.")

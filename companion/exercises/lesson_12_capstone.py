@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 from companion import TOOL_PROMPT, run_tool_agent, tool_schema
 from companion.agent.tool import tool_name
 from companion.errors import SetupError
-from companion.exercises.attempt import Attempt
+from companion.exercises.attempt import NEVER, Attempt
 from companion.exercises.exercise import exercise
 from companion.exercises.history import said_by
 from companion.exercises.lesson_05 import ADD_UP, ALREADY_PAID, EXACTLY_SPENT, NOTHING_TO_SPEND, ONE_LEFT
@@ -93,7 +93,7 @@ def _run_example(attempt: Attempt, tools: list[Any], name: str, arguments: Json,
     """Have a scripted model ask for the call, and the course's real loop run it."""
     attempt.scene = {"Input": f"{name} with {written(arguments)}", "Model": "scripted, to ask for exactly that call"}
     watchdog = attempt.watchdog
-    watchdog.last_result = watchdog.last_error = None
+    watchdog.last_result, watchdog.last_error = NEVER, None
     try:
         client, model = scripted([tool_call(name, **arguments), "Done."])
     except (TypeError, ValueError):
@@ -110,7 +110,8 @@ def _run_example(attempt: Attempt, tools: list[Any], name: str, arguments: Json,
         raise watchdog.last_error
     advice = "The call failed. Do the example's keys and values match the tool's arguments and their types?"
     attempt.require(not call.failed, written(expected), written(call.result), advice)
-    as_sent = call.result == expected or same(parse_json(call.result), to_jsonable_python(expected, fallback=str))
+    as_json = to_jsonable_python(expected, fallback=str)
+    as_sent = call.result == expected or (expected is not None and same(parse_json(call.result), as_json))
     advice = "The tool and your example disagree. Work it out by hand to see which is right. Does the tool `return`?"
     attempt.require(as_sent or same(watchdog.last_result, expected), written(expected), call.result, advice)
 
@@ -204,7 +205,8 @@ def _capstone_agent(attempt: Attempt) -> None:
         stage = run([[fault, shouting], adding, "Got it."], 5, 9000, "answered", 3, survive)
         told = said_by("tool", stage.messages(2))[0]
         advice = 'Tell the model that the call failed, and why: f"Error: {error}".'
-        attempt.require("error" in told.lower() and cause in told, f"Error: {cause or '...'}", written(told), advice)
+        explained = "error" in told.lower() and told.lower().replace("error", "", 1).strip(" :.!") and cause in told
+        attempt.require(explained, f"Error: {cause or '...'}", written(told), advice)
         require_results(stage, ["", "HELLO", "42"])
     attempt.crash_advice = {}
 
@@ -216,7 +218,8 @@ def _capstone_agent(attempt: Attempt) -> None:
 
     spending = costing(100, tool_calls=[adding])
     run([spending], 4, 9000, "max_turns", 4, NO_TURNS_LEFT)
-    run([spending], 9, 250, "budget", 3, ADD_UP)
+    run([spending], 1, 9000, "max_turns", 1, NO_TURNS_LEFT)
+    run([costing(300, tool_calls=[adding]), costing(60, tool_calls=[adding])], 9, 400, "budget", 3, ADD_UP)
     run([spending], 9, 200, "budget", 2, EXACTLY_SPENT)
     run([spending, costing(100, content="Just in time.")], 5, 150, "answered", 2, ALREADY_PAID)
     run([spending, costing(100, content="Only just.")], 5, 101, "answered", 2, ONE_LEFT)

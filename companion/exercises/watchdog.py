@@ -80,7 +80,7 @@ class Watchdog:
 
     def _on_line(self, frame: FrameType, event: str, given: Any) -> None:
         unwinding, self._unwinding = self._unwinding, event == "exception"
-        if event == "return" and given is not None:
+        if event == "return":
             self.last_result = given
         if event == "exception":
             self.last_error = given[1]

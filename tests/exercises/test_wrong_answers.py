@@ -215,6 +215,10 @@ WRONG = [
     ("12.3", "in numbers)", "in numbers[:1])", "every number"),
     ("12.5", "json.loads(", "eval(", "Never run a model's text"),
     ("12.5", "**json.loads(call.function.arguments)", "*json.loads(call.function.arguments).values()", "by name"),
+    *[(key, "response.usage.total_tokens", "100", "Add up") for key in ("5.3", "12.5")],
+    ("11.4", "world.problem()", "bool(world.calendar)", "looks at the world"),
+    ("12.4", '"AL"', "None", "disagree"),
+    ("12.5", "range(max_turns)", "range(4)", "at most max_turns"),
     ("12.5", ', "content_filter")', ",)", "blocked"),
     ("12.5", "        if choice.finish_reason", RUN_FIRST, "calls must not run"),
 ]
