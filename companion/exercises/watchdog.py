@@ -72,7 +72,7 @@ class Watchdog:
             self.stop(self.forbidden[id(code)])
         if self.on_eval and code.co_name == "<module>" and frame.f_back and frame.f_back.f_globals is self.namespace:
             self.stop(self.on_eval)
-        if frame.f_globals is not self.namespace or not (self._on or self.mistake):
+        if frame.f_globals is not self.namespace or not self._on:
             return None
         self.called.add(code)
         frame.f_trace_opcodes = _JUMP_TO_ITSELF in code.co_code  # In Python 3.11, `while True: pass` reports no line.
