@@ -64,12 +64,13 @@ def server_for(model: LocalModel) -> Server:
     """The model's server, started if need be, and with its idle time set back."""
     file = model.prepare()
     settings = model.settings() | {"model.path": str(file)}
+    orders = {"alias": model.name, "idle_seconds": IDLE_SECONDS, "settings": settings | _threads()}
     try:
         identity = json.dumps([settings, file.stat().st_mtime_ns]).encode()
         card = cards_folder() / f"{hashlib.sha256(identity).hexdigest()[:16]}.json"
         card.parent.mkdir(0o700, parents=True, exist_ok=True)
         with FileLock(card.with_suffix(".lock")):
-            server = Server.on(card) or _start(card, file, {"alias": model.name, "settings": settings})
+            server = Server.on(card) or _start(card, file, orders)
             os.utime(card)
     except OSError as error:
         raise SetupError(f"The local model cannot start: {error}. Mend that, and run the cell again.") from None
@@ -85,6 +86,14 @@ def require_memory(file_size: int) -> None:
             f"The local model needs about {in_words(needed)} of memory, and {in_words(room)} is free. "
             f"Close other programs and notebooks, and run the cell again. {OTHER_WAYS}"
         )
+
+
+def _threads() -> dict[str, int]:
+    """The engine takes every core that it sees, and crawls if it may not use them all, as on a shared server."""
+    asked, cores = os.environ.get("OMP_NUM_THREADS", ""), psutil.cpu_count(logical=False) or 1
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else cores
+    threads = min(int(asked), allowed) if asked.isdecimal() else allowed
+    return {"cpuparams.n_threads": threads, "cpuparams_batch.n_threads": threads} if 0 < threads < cores else {}
 
 
 def _start(card: Path, file: Path, orders: dict[str, object]) -> Server:
@@ -105,7 +114,7 @@ def _start(card: Path, file: Path, orders: dict[str, object]) -> Server:
     try:
         threading.Thread(
             target=process.communicate,
-            args=[json.dumps(orders | {"idle_seconds": IDLE_SECONDS}).encode()],
+            args=[json.dumps(orders).encode()],
             daemon=True,
         ).start()
         while not (server := Server.on(card)):

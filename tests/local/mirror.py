@@ -38,6 +38,8 @@ class _Handler(BaseHTTPRequestHandler):
         return start
 
     def do_GET(self):
+        if "/resolve/" not in self.path:
+            return self.send_error(404)
         self.server.gets.append((self.path, self.headers))
         with self.server.file.open("rb") as file, suppress(ConnectionError):
             self.connection.sendfile(file, self.do_HEAD())
