@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from companion import RecordingError, run_agent
 from companion.cli import main
 from companion.cli.my_lessons.carry import carry_over
 from companion.cli.my_lessons.cells import exercises_in, fingerprint
@@ -86,6 +87,15 @@ def test_an_answer_moves_to_the_new_lesson_and_the_old_file_is_kept_and_named(le
     assert "](before-upgrade/03_loop.ipynb)" in read_notebook(learner.copy).cells[1].source
     assert (learner.kept / "03_loop.ipynb").read_bytes() == saved and learner.copy.stat().st_mtime_ns == when
     assert learner.get(SECOND) is None
+
+
+def test_the_old_file_says_that_the_lesson_has_changed_when_it_misses_a_recording(learner, monkeypatch):
+    learner.edit(STARTER, ANSWER)
+    learner.get(SECOND)
+    monkeypatch.chdir(learner.kept)
+    with pytest.raises(RecordingError, match="lesson has changed") as caught:
+        run_agent("A question that only the old lesson asked", show=False)
+    assert "connect(" not in str(caught.value)
 
 
 def test_a_second_upgrade_keeps_both_old_files_and_all_the_work(learner):

@@ -8,11 +8,12 @@ from urllib.parse import quote
 from nbformat import NotebookNode
 
 from companion.cli.my_lessons.cells import exercises_in, fingerprint
-from companion.cli.my_lessons.keeping import KEPT, write_page
+from companion.cli.my_lessons.keeping import write_page
 from companion.cli.my_lessons.manual import pages, title_of
 from companion.cli.my_lessons.practice import copied_cells
 from companion.cli.notebooks import LESSONS, notebooks_in, read_notebook
 from companion.errors import SetupError
+from companion.models.missing import OLD_LESSONS
 from companion.text import count
 
 HOME = "Home.md"
@@ -105,6 +106,6 @@ def _row(lesson: Progress) -> str:
 
 
 def _old_files(folder: Path) -> list[str]:
-    links = [f"[{old.name}]({KEPT}/{quote(old.name)})" for old in notebooks_in(folder / KEPT)]
+    links = [f"[{old.name}]({OLD_LESSONS}/{quote(old.name)})" for old in notebooks_in(folder / OLD_LESSONS)]
     told = "These lessons changed after you had worked in them. Your answers are in the new ones. The old files: "
     return ["## Kept from before an upgrade", told + ", ".join(links)] if links else []

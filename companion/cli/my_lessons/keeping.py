@@ -8,16 +8,15 @@ from itertools import count
 from pathlib import Path
 
 from companion.files import write_whole
+from companion.models.missing import OLD_LESSONS
 
-KEPT = "before-upgrade"
-"""The folder for old files. A notebook that runs in it is told so when it misses a recording."""
 _SIGNATURE = re.compile(r"<!-- Written by `companion lab`, which keeps it up to date\. (\w+) -->\n?")
 
 
 def keep(path: Path, folder: Path) -> Path:
     """Copy a file, byte for byte, into the learner's folder of old files, under a name that no other has."""
-    (folder / KEPT).mkdir(exist_ok=True)
-    names = (folder / KEPT / (path.name if n == 1 else f"{path.stem}-{n}{path.suffix}") for n in count(1))
+    (folder / OLD_LESSONS).mkdir(exist_ok=True)
+    names = (folder / OLD_LESSONS / (path.name if n == 1 else f"{path.stem}-{n}{path.suffix}") for n in count(1))
     kept = next(name for name in names if not os.path.lexists(name))
     shutil.copy2(path, kept)
     return kept
