@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache
+from math import isclose
 from typing import Any
 
 import ipywidgets as widgets
@@ -93,16 +94,20 @@ def guard_lab(run: Run, price: tuple[float, float] = (1.0, 4.0)) -> Panel:
 
     look = {"style": {"description_width": "9em"}, "layout": {"width": "36em", "max_width": "98%"}}
     cap = widgets.IntSlider(top, min=1, max=top, description="Turn cap", **look)
-    tokens = widgets.IntSlider(budgets[-1], max=budgets[-1], step=budgets.step, description="Token budget", **look)
+    tokens = widgets.IntSlider(budgets[-1], min=1, max=budgets[-1], description="Token budget", **look)
     stuck = widgets.FloatSlider(0.9, min=THRESHOLDS[0], max=1, step=0.01, description="Stuck threshold", **look)
     is_on = widgets.Checkbox(False, description="Use the stuck guard", indent=False, layout={"width": "auto"})
-    stuck.observe(lambda _: setattr(is_on, "value", True), "value")
     result, guide = Screen(), cache(lambda: _what_thresholds_do(lambda value: rerun(stuck_threshold=value).run))
 
+    def switch_on(move: Any) -> None:
+        if not isclose(move.old, move.new):  # The browser sends back a rounding error as it draws the slider.
+            is_on.value = True
+
     def draw() -> None:
-        outcome = rerun(cap.value, max(tokens.value, 1), stuck.value if is_on.value else None)
+        outcome = rerun(cap.value, tokens.value, round(stuck.value, 2) if is_on.value else None)
         result.show((note(guide()) if is_on.value else "") + _outcome(outcome))
 
+    stuck.observe(switch_on, "value")
     on_change(draw, cap, tokens, stuck, is_on)
     heading = Screen(band("Guard lab", "Move a slider or type beside it, and the loop runs again on the same replies."))
     return Panel(

@@ -13,6 +13,7 @@ from companion.cli.my_lessons.advice import what_to_run_first
 from companion.cli.my_lessons.cells import exercises_in
 from companion.cli.notebooks import notebooks_in, read_notebook, write_notebook
 from companion.exercises import EXERCISES, check, hint
+from tests.exercises.cells import pasted
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def save_cards(copy, when, cards):
 
 
 def solved(*numbers):
-    return {number: check(number, EXERCISES[number].solution) for number in numbers}
+    return {number: check(number, pasted(number)) for number in numbers}
 
 
 def test_a_new_learner_has_everything_to_do(mine):
