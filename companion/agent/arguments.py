@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from companion.agent.schemas import TIME_FORMS, referred_to
 from companion.text import one_line
-from companion.wire import Json, as_object, objects_in
+from companion.wire import Json, as_object, objects_in, parse_json
 
 MISSING, UNKNOWN, WRONG = "is missing", "is not one of its arguments", "has a wrong value"
 MOST_FAULTS_SHOWN = 10
+_NUMBERS = ({"integer"}, {"number"})
 
 Path = tuple[str | int, ...]
 
@@ -41,6 +42,24 @@ def explain(faults: list[Fault]) -> str:
 
 def _place(path: Path) -> str:
     return one_line(".".join(map(str, path))) or "The call"
+
+
+def check_by_schema(schema: Json, arguments: Json) -> tuple[Json, list[Fault]]:
+    """The check of a tool that has a schema and no Python types."""
+    import jsonschema
+    import referencing
+
+    kind = jsonschema.validators.validator_for(schema, jsonschema.Draft202012Validator)
+    faults = []
+    for error in kind(schema, registry=referencing.Registry()).iter_errors(arguments):  # Empty, so no $ref is fetched.
+        path = tuple(error.absolute_path)
+        missing = (
+            [name for name in error.validator_value if name not in error.instance]
+            if error.validator == "required"
+            else []
+        )
+        faults += [Fault((*path, name), MISSING) for name in missing] or [Fault(path)]
+    return arguments, faults
 
 
 def read_as_meant(arguments: Json, schema: Json) -> Reading:
@@ -123,9 +142,11 @@ def _read_plain(value: Any, schema: Json, path: Path) -> Reading:
         return value, [Fault(path, advice="write it in quotes")]
     if types == {"string"} and type(value) is int and str(value) in schema.get("enum", [str(value)]):
         value = str(value)
-    no_number = isinstance(value, bool) or (isinstance(value, str) and not math.isfinite(number or 0))
+    if types in _NUMBERS and isinstance(value, str) and type(parse_json(value)) in (int, float):
+        value = parse_json(value)
+    no_number = isinstance(value, bool) or not math.isfinite(number or 0)
     other_kind = isinstance(value, str) and value != schema.get("const", value)  # Tells a union's members apart.
-    return value, [Fault(path)] if other_kind or (no_number and types in ({"integer"}, {"number"})) else []
+    return value, [Fault(path)] if other_kind or (no_number and types in _NUMBERS) else []
 
 
 def _as_number(value: Any) -> float | None:
