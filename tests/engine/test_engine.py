@@ -128,8 +128,8 @@ def test_the_stop_button_ends_the_reply_and_not_the_server(ask, stream):
     threading.Thread(target=lambda: soon(lambda: is_writing(server)) or signal.pthread_kill(*press)).start()
     with pytest.raises(KeyboardInterrupt):
         list(ask(stream=stream, **ENDLESS))
-    soon(lambda: not is_writing(server))
-    assert b"cancel task" in server.card.with_suffix(".log").read_bytes()
+    # Not by asking the server, which looks for a closed connection only after a second with no other request.
+    soon(lambda: b"cancel task" in server.card.with_suffix(".log").read_bytes())
     assert ask().choices and running_servers() == [server]
 
 
