@@ -88,7 +88,7 @@ def test_every_package_that_the_source_imports_is_declared():
     not_ours_to_install = {"companion", "google", "httpx2", *sys.stdlib_module_names}  # httpx2 is for mypy alone.
     sources = packages_distributions()
     for module in {name.partition(".")[0] for name in modules} - not_ours_to_install:
-        assert declared & set(map(canonicalize_name, sources.get(module, [module]))), module
+        assert declared & set(map(canonicalize_name, [module, *sources.get(module, [])])), module
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,17 @@
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
+from tests.engine.small_model import build
 from tests.install.machines import download, run
+
+
+@pytest.fixture(scope="session")
+def weights(tmp_path_factory):
+    """What the mirror serves as the course's model: the file that TEST_GGUF names, or else a small one."""
+    return Path(os.environ.get("TEST_GGUF") or build(tmp_path_factory.mktemp("model") / "small.gguf"))
 
 
 @pytest.fixture(scope="session")

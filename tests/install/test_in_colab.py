@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import tomllib
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -16,6 +17,7 @@ from nbclient.exceptions import CellExecutionError
 from companion.cli.exports import is_setup
 from companion.cli.notebooks import LESSONS, notebooks_in, read_notebook
 from tests.install.machines import ROOT, download, micromamba, python_in, run
+from tests.install.own_question import assert_a_changed_question_gets_a_live_answer
 
 pytestmark = pytest.mark.install
 HERE = Path(__file__).parent
@@ -39,12 +41,12 @@ class Runtime:
         listed = run(self.python, "-m", "pip", "list", "--format=json", cwd=self.content)
         return {package["name"].lower(): package["version"] for package in json.loads(listed)}
 
-    def run_all(self, path, upload=""):
+    def run_all(self, path, upload="", allow_errors=False, **settings):
         specs = KernelSpecManager(kernel_dirs=[str(self.kernels)])
         manager = AsyncKernelManager(kernel_name="colab", kernel_spec_manager=specs)
         client = NotebookClient(read_notebook(path), km=manager, timeout=900, startup_timeout=300)
-        client.owns_km = True
-        env = os.environ | {"PYTHONPATH": str(HERE / "stand_in"), "UPLOAD": str(upload)}
+        client.owns_km, client.allow_errors = True, allow_errors
+        env = os.environ | {"PYTHONPATH": str(HERE / "stand_in"), "UPLOAD": str(upload)} | settings
         return client.execute(cwd=str(self.content), env=env)
 
     def assert_only_added_to(self):
@@ -83,6 +85,15 @@ def test_every_edition_runs_alone_and_shows_its_figures(runtime, tmp_path):
     assert said_by_setup(finished[0]).endswith("Ready.\n") and not said_by_setup(finished[1])
     assert [pictures(notebook) for notebook in finished] == [pictures(read_notebook(lesson)) for lesson in lessons]
     assert any(map(pictures, finished))
+    runtime.assert_only_added_to()
+
+
+def test_in_an_edition_a_changed_question_gets_a_live_answer(runtime, weights, tmp_path):
+    run(sys.executable, "-m", "companion", "colab", "editions", "03", cwd=tmp_path)
+    [edition] = notebooks_in(tmp_path / "editions")
+    assert_a_changed_question_gets_a_live_answer(
+        edition, partial(runtime.run_all, allow_errors=True), weights, tmp_path
+    )
     runtime.assert_only_added_to()
 
 

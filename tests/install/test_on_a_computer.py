@@ -12,7 +12,9 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
+from companion.cli.notebooks import read_notebook
 from tests.install.machines import FIRST_RUN, ROOT, download, micromamba, new_python, python_in, run, snapshot
+from tests.install.own_question import assert_a_changed_question_gets_a_live_answer
 
 pytestmark = pytest.mark.install
 FIRST = "00_start_here.ipynb"
@@ -45,12 +47,14 @@ def jupyterlab(*command, cwd, home):
     assert process.returncode == 0
 
 
-def assert_opens_lesson_00(*command, cwd, home):
+def assert_opens(first_page, *command, cwd, home):
     with jupyterlab(*command, cwd=cwd, home=home) as fetch:
         with fetch("") as page:
-            assert page.url.partition("?")[0].endswith(f"/lab/tree/{FIRST}")
+            assert page.url.partition("?")[0].endswith(f"/lab/tree/{first_page}")
         with fetch("api/contents") as listing:
-            assert sorted(item["name"] for item in json.load(listing)["content"]) == LESSONS
+            assert (
+                sorted(item["name"] for item in json.load(listing)["content"] if item["type"] == "notebook") == LESSONS
+            )
 
 
 def assert_answers_from(python, folder, cwd):
@@ -59,7 +63,7 @@ def assert_answers_from(python, folder, cwd):
     assert "13.05" in answer
 
 
-def test_start_from_a_zip_with_crlf_spaces_and_accents_after_an_interrupted_install(tmp_path):
+def test_start_from_a_zip_with_crlf_spaces_and_accents_after_an_interrupted_install(tmp_path, weights):
     place = tmp_path / "Mes Téléchargements Á"
     shutil.unpack_archive(download(tmp_path / "course.zip", top="first agent-main/", crlf=True), place)
     course = place / "first agent-main"
@@ -80,8 +84,15 @@ def test_start_from_a_zip_with_crlf_spaces_and_accents_after_an_interrupted_inst
     mine = course / "my-lessons" / FIRST
     work = mine.read_bytes().replace(b"agent", b"AGENT")
     mine.write_bytes(work)
-    assert_opens_lesson_00(*start, cwd=tmp_path, home=tmp_path / "jupyter")
+    assert_opens("Home.md", *start, cwd=tmp_path, home=tmp_path / "jupyter")
     assert mine.read_bytes() == work
+
+    def run_all(path, **settings):
+        command = [python_in(env), "-m", "nbconvert", "--to=notebook", "--execute", "--allow-errors", "--inplace", path]
+        run(*command, cwd=tmp_path, **settings)
+        return read_notebook(path)
+
+    assert_a_changed_question_gets_a_live_answer(course / "my-lessons" / "03_loop.ipynb", run_all, weights, tmp_path)
 
 
 def test_a_built_wheel_and_a_git_address_work_outside_the_checkout(tmp_path, repository):
@@ -95,8 +106,8 @@ def test_a_built_wheel_and_a_git_address_work_outside_the_checkout(tmp_path, rep
 
     assert_answers_from(python, package, tmp_path)
     command = python.with_name("companion")
-    assert_opens_lesson_00(command, "lab", cwd=tmp_path, home=tmp_path / "one")
-    assert_opens_lesson_00(python, "-m", "companion", "lab", "elsewhere", cwd=tmp_path, home=tmp_path / "two")
+    assert_opens(FIRST, command, "lab", cwd=tmp_path, home=tmp_path / "one")
+    assert_opens(FIRST, python, "-m", "companion", "lab", "elsewhere", cwd=tmp_path, home=tmp_path / "two")
     for export, suffix in (("slides", ".html"), ("colab", ".ipynb")):
         run(command, export, export, "00", cwd=tmp_path)
         run(sys.executable, "-m", "companion", export, tmp_path / "from checkout", "00", cwd=repository)
@@ -115,5 +126,7 @@ def test_the_conda_environment_runs_a_lesson(tmp_path, repository):
     micromamba("create", "--yes", "--prefix", env, "--file", "environment.yml", cwd=repository)
     inside = ["run", "--prefix", env]
     micromamba(*inside, "companion", "lab", "--copy-only", cwd=tmp_path)
-    report = micromamba(*inside, "pytest", "--nbval", "--nbval-current-env", "my-lessons/03_loop.ipynb", cwd=tmp_path)
+    assert "ok   Local model" in micromamba(*inside, "companion", "doctor", "local", cwd=tmp_path)
+    shutil.copy(repository / "notebooks" / "03_loop.ipynb", tmp_path)
+    report = micromamba(*inside, "pytest", "--nbval", "--nbval-current-env", "03_loop.ipynb", cwd=tmp_path)
     assert "Python 3.13" in report and " passed" in report.strip().splitlines()[-1]
