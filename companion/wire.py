@@ -64,7 +64,8 @@ def text_of(content: Any) -> str:
     """A message's content is a string, null, or a list of parts."""
     if isinstance(content, str):
         return content
-    return "".join(part["text"] for part in objects_in(content) if isinstance(part.get("text"), str))
+    parts = (part for part in objects_in(content) if str(part.get("type", "text")).endswith("text"))
+    return "".join(part["text"] for part in parts if isinstance(part.get("text"), str) and not part.get("thought"))
 
 
 def error_of(body: Any) -> Json:
@@ -77,10 +78,19 @@ def error_of(body: Any) -> Json:
 def error_text(body: Any, clean: Callable[[str], str] = str) -> str:
     """What an error says, in short. It is cleaned before it is cut, since half a key would not be found."""
     error = error_of(body)
-    said = [error.get("message") or error.get("detail") or error.get("title")]
+    said = [_words_of(error)]
+    if error is not body and (beside := _words_of(as_object(body))) not in said:
+        said.append(beside)
     if raw := as_object(error.get("metadata")).get("raw"):  # A gateway keeps the real cause here.
         said.append(error_of(parse_json(raw) if isinstance(raw, str) else raw).get("message") or raw)
     return one_line(clean(_without_html(clean(": ".join(str(part) for part in said if part)))), 300)
+
+
+def _words_of(error: Json) -> Any:
+    fields = {name.lower(): value for name, value in error.items()}
+    names = ("message", "detail", "msg", "error_description", "errormessage", "errors", "title")
+    words = next(filter(None, map(fields.get, names)), None)
+    return "; ".join(str(_words_of(fault) or "") for fault in objects_in(words)) or words
 
 
 def _without_html(text: str) -> str:

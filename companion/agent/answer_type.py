@@ -1,16 +1,19 @@
 """A typed answer: asking for one, and reading it."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from companion.agent.arguments import read_as_meant
 from companion.agent.parsing import extract_json
 from companion.agent.schemas import spelled_out, tidy
 from companion.errors import SetupError
 from companion.text import one_line
 from companion.wire import Json
 
+ASKING = "Your final answer must be only JSON that fits this schema:"
 MOST_FAULTS = 5
 
 
@@ -35,27 +38,32 @@ def ask_for(answer_type: Any) -> str:
     if answer_type is None:
         return ""
     schema = json.dumps(spelled_out(tidy(answer_schema(answer_type))), ensure_ascii=False)
-    return f"\n\nYour final answer must be only JSON that fits this schema: {schema}"
+    return f"\n\n{ASKING} {schema}"
 
 
 def parse_answer(answer: str, answer_type: Any) -> Any:
     """Read the answer as JSON, also inside a fence or a sentence, or else as one bare value, such as a date."""
-    adapter, faults = TypeAdapter(answer_type), []
-    found = extract_json(answer)
+    adapter, found, complaints = TypeAdapter(answer_type), extract_json(answer), []
     for candidate in [answer] if found is None and answer != "null" else [found, answer]:
+        meant, slips = read_as_meant(candidate, adapter.json_schema())  # As strictly as a tool's arguments.
+        said = [f"{_place(slip.path)} {slip.kind}{f' ({slip.advice})' if slip.advice else ''}" for slip in slips]
         try:
-            return adapter.validate_json(json.dumps(candidate))
+            value = adapter.validate_json(json.dumps(meant))
         except ValidationError as error:
-            faults.append(error)
-    said = dict.fromkeys(map(_in_our_words, faults[0].errors()[:MOST_FAULTS]))
-    raise NotThatType(
-        f"That answer does not fit the schema: {'; '.join(said)}. Answer again, with only JSON that fits."
-    )
+            said += map(_in_our_words, error.errors())
+        if not said:
+            return value
+        complaints.append("; ".join(list(dict.fromkeys(said))[:MOST_FAULTS]))
+    raise NotThatType(f"That answer does not fit the schema: {complaints[0]}. Answer again, with only JSON that fits.")
+
+
+def _place(path: Iterable[object]) -> str:
+    return one_line(".".join(map(str, path)), 80) or "the answer"
 
 
 def _in_our_words(fault: Any) -> str:
     """pydantic's own wording changes between versions, and this text is part of the next request."""
-    where = one_line(".".join(map(str, fault["loc"])), 80) or "the answer"
+    where = _place(fault["loc"])
     if fault["type"] in ("value_error", "assertion_error"):  # The caller's own validator wrote this.
         return f"{where}: {fault['ctx']['error']}"
     return f"{where} is missing" if fault["type"] == "missing" else f"{where} has a wrong value"

@@ -1,77 +1,106 @@
 """Noticing a tool call that a model wrote as text. Each model has its own form, so this looks for the tools' names."""
 
 import re
+from typing import Any
 
 from companion.agent.drafts import without_thinking
 from companion.agent.react_text import end_of_call, parse_action
 from companion.agent.run import Run
+from companion.wire import as_object, parse_written_json
 
 MOST_LOOKED_AT = 50
 """Of the places where a tool's name stands, how many are read at each end of a reply."""
 _AROUND = 400
 
 _CODE_IN_A_SENTENCE = re.compile(r"(?<=[^\W\d] )`[^`\n]{1,400}`|`[^`\n]{1,400}`(?= [^\W\d])")
-_CALL_MARKUP = re.compile(
-    r"(?<![^\W\d] )(?<![`'\"])(?:<[|｜]?(?:tool|function)[\w▁|｜:-]{0,12}call|\[TOOL_CALLS\]|<\|python_tag\|>)",
+_ANY_CALL = re.compile(
+    r"(?<![^\W\d] )(?<![`'\"])(?:<[|｜]?(?:tool|function)[\w▁|｜:-]{0,12}call|\[TOOL_CALLS\]|<\|python_tag\|>)"
+    r"""|\{\s{0,40}"name":\s{0,4}"[\w.-]{1,64}",\s{0,40}"arguments":\s{0,4}"?\{""",
     re.IGNORECASE,
 )
 _ARGUMENTS = re.compile(r"""(?:arg(?:s|uments)|param(?:s|eters)|input)["']?\s{0,4}[:=]""", re.IGNORECASE)
-_NAME_AND_ARGUMENTS = re.compile(r"""\{\s{0,40}"name":\s{0,4}"[\w.-]{1,64}",\s{0,40}"arguments":""")
 # What may stand just before a tool's name, when that name is being called.
 _IN_A_TAG = re.compile(
-    r"""(?:<[^<>\n]{0,40}(?:tool|func|invoke|call|action)[^<>\n]{0,40}>?\s{0,8}|<name>\s{0,8}|\bto=)(?:\w{1,20}[.:])?\Z""",
+    r"(?:<[^<>\s]{0,40}(?:tool|func|invoke|call|action)[^<>\n]{0,40}>?\s{0,8}|<name>\s{0,8}|\bto=)(?:\w{1,20}[.:])?\Z",
     re.IGNORECASE,
 )
 _AS_A_VALUE = re.compile(r"""(?P<key>\w{1,20})["'*]{0,2}\s{0,4}[:=][\s*]{0,4}["']?(?:\w{1,20}\.)?\Z""")
 _NAMES_A_TOOL = re.compile("name|tool|function|action|call|command|method|recipient", re.IGNORECASE)
-_AFTER_A_WORD = re.compile(r"\w[,;]? [*`]{0,2}\Z")
-_MARKUP = re.compile(r"<[^<>\n]{0,60}>|```\w{0,20}|print\(|\w{1,20}\.\Z")
+_AS_A_STATEMENT = re.compile(
+    r"(?:^[ \t]*(?:\w+ = )?|[:>\]]|\), )[ `*\[]{0,6}(?:print\()?(?:(?:functions?|tools?|\w*api)\.)?\Z", re.MULTILINE
+)
+_MARKUP = re.compile(r"<[^<>\n]{0,60}>|```\w{0,20}|print\(|\w{1,20}\.\Z|\[/?[A-Z_]{4,30}\]|\s#[^\n]*")
 
 
 def has_call_as_text(reply: str, parameters: dict[str, list[str]], run: Run) -> bool:
     """`parameters` lists each offered tool's. A reply that only talks about a call has none."""
-    text = _CODE_IN_A_SENTENCE.sub("code", without_thinking(reply))
-    if _CALL_MARKUP.search(text) or _NAME_AND_ARGUMENTS.search(text):
+    text = _CODE_IN_A_SENTENCE.sub("code", without_thinking(reply)).replace("\\_", "_")
+    if _ANY_CALL.search(text):
         return True
     places = [word for word in re.finditer(r"[\w-]+", text) if word[0] in parameters]
     places[MOST_LOOKED_AT:-MOST_LOOKED_AT] = []
-    return any(_in_markup(text, name, parameters[name[0]]) or _in_brackets(text, name, run) for name in places)
+    for name in places:
+        keys = "|".join(map(re.escape, parameters[name[0]])) or r"\b\B"
+        if _in_markup(name, keys) or _before_its_arguments(name, keys, run) or _in_brackets(name, run):
+            return True
+    return False
 
 
-def _in_markup(text: str, name: re.Match[str], parameters: list[str]) -> bool:
-    before, after = text[max(name.start() - _AROUND, 0) : name.start()], text[name.end() : name.end() + _AROUND]
-    keys = "|".join(map(re.escape, parameters)) or r"\b\B"
+def _around(name: re.Match[str]) -> tuple[str, str]:
+    return name.string[max(name.start() - _AROUND, 0) : name.start()], name.string[name.end() : name.end() + _AROUND]
+
+
+def _in_markup(name: re.Match[str], keys: str) -> bool:
+    """In a tag, or as the value of a field. `keys` is a pattern for the tool's parameters."""
+    before, after = _around(name)
     if _IN_A_TAG.search(before):
         return True
-    if _AFTER_A_WORD.search(before.removesuffix("<")):
-        return False
-    if before.endswith("<") and re.match(rf"/?>\s*(?:$|</|\{{|<(?:{keys})>)| (?:/>|(?:{keys})=)", after):
+    if re.search(r"(?:^|[.:>])\s*<\Z", before, re.MULTILINE) and re.match(rf"/?>| (?:/>|(?:{keys})=)", after):
         return True  # The name is the tag.
-    if re.match(rf"""(?:[\W\d]|\[[A-Z_]+\]|json){{0,24}}\{{\s*(?:\}}|["']?(?:{keys})["']?\s*[:=])""", after):
-        return True  # Its arguments follow, with no word between.
+    if re.search(r"^\Z", before, re.MULTILINE) and re.match(rf"\s*<\w+>(?:{keys})<|:\s*\n +(?:{keys}):", after):
+        return True
     value = _AS_A_VALUE.search(before)
-    if not (value and re.match(r"""["'`*]*\s*(?:[,}\n]|$)""", after)):
+    if not (value and re.match(r"""["'`*]*\s*(?:[,}\n\[]|$)""", after)):
         return False
-    has_own_keys = re.search(rf"""\b(?:{keys})["']?\s*:""", after) or re.fullmatch(r"""["']\s*\}\W*""", after)
+    is_all_there_is = after.startswith("[") or (re.match(r"""["']\s*\}""", after) and re.search(r"\{[^,]*\Z", before))
+    has_own_keys = is_all_there_is or re.search(rf"""\b(?:{keys})["']?\s*:""", after)
     return bool(_ARGUMENTS.search(before + after) or (_NAMES_A_TOOL.search(value["key"]) and has_own_keys))
 
 
-def _in_brackets(text: str, name: re.Match[str], run: Run) -> bool:
+def _before_its_arguments(name: re.Match[str], keys: str, run: Run) -> bool:
+    """An object of the tool's own arguments follows, either at once or as the last thing in the reply."""
+    before, after = _around(name)
+    opening = re.match(rf"""(?P<between>[^{{}}]{{0,30}})\{{\s*(?:\}}|["']?(?:{keys})["']?\s*[:=])""", after)
+    if not opening:
+        return False
+    if not _has_words(opening["between"]) and not re.search(r"\w[,;]? [*`]{0,2}\Z", before):
+        return True
+    written, _, rest = name.string[name.end() + opening.end("between") :].rpartition("}")
+    values = list(as_object(parse_written_json(written + "}")).values())
+    return bool(values) and not _has_words(rest) and not _was_made(name[0], values, run)
+
+
+def _in_brackets(name: re.Match[str], run: Run) -> bool:
     """`add(2, 3)` on a line of its own, or after a colon, unless it reports a call that was made or explains code."""
-    before = text[: name.start()]
+    text, before = name.string, name.string[: name.start()]
     end = text.startswith(("(", ".call("), name.end()) and end_of_call(text, name.end())
-    if not end or _AFTER_A_WORD.search(before[-8:]):
+    if not end or not _AS_A_STATEMENT.search(before[-_AROUND:]):
         return False
     rest_of_line, _, later = text[end:].partition("\n")
     if _has_words(re.split(r"[,;] ?[\w.]{1,64}\(", rest_of_line, maxsplit=1)[0]):
         return False
-    if before.count("```") % 2 and _has_words(before) and _has_words(later.partition("```")[2]):
+    if re.fullmatch(r"\([A-Za-z_][\w ,]*\)", text[name.end() : end]) and _has_words(before):
+        return False  # A signature, as in a list of the tools.
+    prose, _, code = before.rpartition("```")
+    is_code = before.count("```") % 2 and not code.startswith("tool")
+    if is_code and _has_words(prose) and _has_words(later.partition("```")[2]):
         return False
     _, values, named = parse_action(text[name.start() : end]) or ("", [None], {})
-    was_made = any(
-        call.name == name[0] and list(call.arguments.values()) == [*values, *named.values()] for call in run.calls
-    )
-    return not (was_made and _has_words(before + later))
+    return not (_was_made(name[0], [*values, *named.values()], run) and _has_words(before + later))
+
+
+def _was_made(name: str, values: list[Any], run: Run) -> bool:
+    return any(call.name == name and list(call.arguments.values()) == values for call in run.calls)
 
 
 def _has_words(text: str) -> bool:

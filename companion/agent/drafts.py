@@ -1,77 +1,74 @@
-"""Telling what a model says from what it only drafts or quotes. Everything here is linear."""
+"""Removing what a model only drafts, between tags such as <think>. It takes linear time."""
 
 import re
-from collections.abc import Iterator
 
-_THINKING = r"(?:think|thought|reason|scratch|analys[ie]s|reflect|deliberat|monologue|rationale|ponder)"
-_NAME = rf"[\w:-]{{0,20}}?{_THINKING}[\w-]{{0,20}}"
+_THINKING = r"think(?:ing)?|thoughts?|reasoning|scratch[_-]?pad|deliberation|monologue|cot"
+_ALSO_IN_ANSWERS = r"analysis|reflection|rationale"
+_NAME = rf"(?:[a-z]{{1,20}}[:_-]){{0,2}}(?P<name>{_THINKING}|{_ALSO_IN_ANSWERS})(?:[_-][a-z]{{1,20}})?"
 _TAG = re.compile(
-    rf"(?P<close></{_NAME} ?>|<\|(?:/|end_){_NAME}\|>|\[/{_THINKING}\w{{0,8}}\]|◁/{_NAME}▷|<channel\|>)"
-    rf"|(?P<open><{_NAME}(?: [^<>\n]{{0,80}})?>|<\|{_NAME}\|>|(?-i:\[THINK(?:ING)?\])|◁{_NAME}▷|<\|channel\|?>{_NAME})"
-    r"|(?P<final>(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>)|(?P<end><\|end\|>)|(?P<fence>```)",
+    rf"(?P<start><\|?(?:channel\|?>)?|\[(?=/?THINK(?:ING)?\])|◁)(?P<slash>/)?{_NAME}"
+    r"(?:(?: [^<>\n]{0,80})?\|?>|\]|▷|(?=\s|<))"
+    r"|(?P<channel_ends><channel\|>|<\|end\|>)|(?P<final>(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>)|```",
     re.IGNORECASE,
 )
-_IN_A_SENTENCE = re.compile(r"(?:[^\W\d][,:]? |[`'\"“‘(])\Z")
-_ANY_PREAMBLE = re.compile(r"\s*<([\w:-]{1,40})>.*?</\1>(?=\s*\S)", re.DOTALL)
+_SOME_TEXT = re.compile(r"\S")
 
 
 def without_thinking(reply: str) -> str:
-    """Models draft inside tags such as <think>. A draft is no answer, even if its tag is never closed.
-
-    A tag in the middle of a sentence or in a code fence is only being talked about, and stays.
-    """
+    """A draft is no answer, even if its tag is never closed. A tag that is only being talked about stays."""
+    tags = [tag for tag in _TAG.finditer(reply) if not tag["name"] or _is_whole(tag)]
+    last_close = {_name(tag): tag.start() for tag in tags if _closes(tag)}
     kept: list[str] = []
-    since: int | None = 0  # Where the text to keep began. None inside a draft.
-    fenced = False
-    for tag in _TAG.finditer(reply):
-        kind, mentioned = tag.lastgroup, _IN_A_SENTENCE.search(reply[max(tag.start() - 3, 0) : tag.start()])
-        if since is None:
-            since = tag.end() if kind in ("close", "end", "final") else None
-        elif kind == "fence":
+    since, draft, fenced, seen = 0, "", False, set()
+    for tag in tags:
+        name = _name(tag)
+        if draft:
+            if _closes(tag) and name == draft:
+                since, draft = tag.end(), ""
+        elif tag[0] == "```":
             fenced = not fenced
-        elif fenced:
+        elif fenced or tag["channel_ends"]:
             continue
-        elif kind == "open" and not mentioned:
-            kept.append(reply[since : tag.start()])
-            since = None
-        elif (kind == "final" and not mentioned) or (kind == "close" and _ends_an_unseen_draft(tag, bool(mentioned))):
-            kept, since = [], tag.end()
-    return "".join([*kept, "" if since is None else reply[since:]])
+        elif _closes(tag):
+            if tag["final"] or (name not in seen and _stands_alone(tag)):  # The template opened this draft.
+                kept, since = [], tag.end()
+        else:
+            is_first = not any(kept) and not _SOME_TEXT.search(reply, since, tag.start())
+            if is_first or _opens_a_later_draft(tag, is_closed=last_close.get(name, -1) > tag.start()):
+                kept += [] if is_first else [reply[since : tag.start()]]
+                draft = name
+        seen.add(name)
+    return "".join([*kept, "" if draft else reply[since:]])
 
 
-def _ends_an_unseen_draft(tag: re.Match[str], mentioned: bool) -> bool:
-    """A server's template can open the draft, so that the reply holds only its end."""
-    has_a_partner = _TAG.search(tag.string, max(tag.start() - 200, 0), tag.start())
-    return not has_a_partner and (not mentioned or tag.string.startswith(("\n", "\r"), tag.end()))
+def _is_whole(tag: re.Match[str]) -> bool:
+    return tag[0][-1] in ">]▷" or "channel" in tag["start"]
 
 
-def without_preamble(reply: str) -> str:
-    """Where a label must follow, whatever comes first in a tag of any name is a draft too."""
-    text = without_thinking(reply)
-    preamble = _ANY_PREAMBLE.match(text)
-    return text[preamble.end() :] if preamble else text
+def _name(tag: re.Match[str]) -> str:
+    return "channel" if "channel" in tag[0] or tag["channel_ends"] else (tag["name"] or "").lower()
 
 
-_QUOTING = re.compile(r"```|[`\"“”\n]|^ {0,3}>", re.MULTILINE)
+def _closes(tag: re.Match[str]) -> bool:
+    return bool(tag["slash"] or tag["channel_ends"] or tag["final"] or tag[0].lower().startswith("<|end_"))
 
 
-def unquoted(labels: Iterator[re.Match[str]], text: str, last_fence_counts: bool) -> Iterator[re.Match[str]]:
-    """The labels that are not in a code fence, a block quote or quote marks.
+def _around(tag: re.Match[str]) -> tuple[str, str]:
+    return tag.string[max(tag.start() - 8, 0) : tag.start()], tag.string[tag.end() : tag.end() + 1]
 
-    Some models put a whole reply in a fence, or the end of one, and that is no quotation.
-    """
-    fences, ends_in_one = text.count("```"), text.rstrip().endswith("```") or text.count("```") % 2 == 1
-    is_own = ends_in_one and (last_fence_counts or (fences <= 2 and text.lstrip().startswith("```")))
-    to_count = (fences - 1) // 2 * 2 if is_own else fences
-    fenced, inline, at = False, "", 0
-    for label in labels:
-        for mark in _QUOTING.findall(text, at, label.start("bold")):
-            if mark == "```":
-                fenced, to_count = to_count > 0 and not fenced, to_count - 1
-            elif mark == "\n" or inline == mark:
-                inline = ""
-            elif not inline:
-                inline = "”" if mark == "“" else mark
-        at = label.start("bold")
-        if not (fenced or inline):
-            yield label
+
+def _opens_a_later_draft(tag: re.Match[str], is_closed: bool) -> bool:
+    before, after = _around(tag)
+    if re.fullmatch(_ALSO_IN_ANSWERS, _name(tag)):
+        return False
+    if before.rstrip(" \t").endswith("\n"):
+        return is_closed or after != " "
+    return is_closed and (after in "\r\n" or bool(re.search(r"[.!?:] ?\Z", before) and after not in " .…`"))
+
+
+def _stands_alone(tag: re.Match[str]) -> bool:
+    before, after = _around(tag)
+    if re.fullmatch(_ALSO_IN_ANSWERS, _name(tag)):
+        return False
+    in_a_sentence = re.search(r"[ `'\"“‘(*|]\Z", before) or (after and after in " `*,.。" or not after.isascii())
+    return after in ("\r", "\n") or not in_a_sentence

@@ -49,10 +49,8 @@ class Guards:
     def before_asking(self) -> None:
         """A child spends from the budget of each run above it, none of which has finished its turn."""
         self.deadline.check()
-        unfinished: list[Step] = []
         for above in self.ancestors:
-            unfinished.append(above.step)
-            if ending := over_budget([*above.step.run.steps, *unfinished], above.guards.options, "The parent run"):
+            if ending := over_budget(above.step.run.steps_so_far, above.guards.options, "The parent run"):
                 raise Stopped(*ending)
 
     def why_it_failed(self, error: BaseException, run: Run) -> Ending:

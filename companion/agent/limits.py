@@ -46,5 +46,7 @@ def _worked(step: Step) -> bool:
 
 
 def _what_happened(step: Step) -> object:
-    """With tools, the words beside a call do not count, and any other argument or result is news."""
-    return [(call.name, call.arguments, call.result) for call in step.calls] or (step.text.strip(), step.feedback)
+    """A call that failed or found nothing got nowhere, so the words beside it do not count."""
+    calls = [(call.name, call.arguments, call.result) for call in step.calls]
+    in_vain = calls and all(call.failed or call.result in ("[]", "{}") for call in step.calls)
+    return calls, "" if in_vain else step.text.strip(), step.feedback

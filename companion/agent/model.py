@@ -144,6 +144,8 @@ class Model:
         choice = first_choice(body)
         if not isinstance(message := choice.get("message"), dict):
             raise ProviderError(f"The server sent no reply. {error_text(body) or 'Try again.'}")
+        if failed := next((part for part in (choice, body) if part.get("error")), None):
+            raise ProviderError(f"The server broke off before the end of the reply. It said: {error_text(failed)}")
         usage = measure(body.get("usage"), request, message)
         return Reply(
             text=text_of(message.get("content")),

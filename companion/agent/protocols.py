@@ -46,6 +46,8 @@ class Protocol(ABC):
     def read_reply(self, reply: Reply, step: Step) -> None:
         """Half an answer is no answer, and half a tool call must not be run."""
         ended = "refused" if reply.refusal else how_it_ended(reply.finish_reason)
+        if not reply.tool_calls and reply.finish_reason.lower().startswith(("tool", "function")):
+            ended = "bad_call"  # The model asked for a tool, and the call did not arrive.
         if ended == "whole":
             self.read(reply, step)
             if step.answer is None and not (step.calls or step.ending or step.feedback):

@@ -6,12 +6,14 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from companion.agent.drafts import unquoted, without_preamble
+from companion.agent.drafts import without_thinking
 from companion.agent.parsing import COLON, text_after
+from companion.agent.quotations import meant
 
 LONGEST_ACTION = 20_000
 _LABEL = re.compile(
-    rf"(?:^[ \t#>-]{{0,8}}|(?<=[.!?)] ))(?P<bold>\*{{0,3}})(?P<label>Action|Observation|(?:Final[_ ])?Answer){COLON}",
+    rf"(?:^[ \t#>-]{{0,8}}|(?<=[.!?)] )(?<!\.\w\. ))(?P<bold>\*{{0,3}})"
+    rf"(?P<label>Action|Observation|(?:Final[_ ])?Answer){COLON}",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -26,8 +28,8 @@ class ReactText:
 
 
 def split_react(reply: str) -> ReactText:
-    text = without_preamble(reply).strip()
-    labels = list(unquoted(_LABEL.finditer(text), text, last_fence_counts=False))
+    text = without_thinking(reply).strip()
+    labels = meant(_LABEL.finditer(text), text, last_fence_counts=False)
     answer: re.Match[str] | None = None
     for label, following in zip(labels, [*labels[1:], None], strict=False):
         kind, end = label["label"].lower(), following.start() if following else len(text)

@@ -80,7 +80,7 @@ def describe_origin(origin: str, model: str) -> str:
 def with_children(steps: list[Step]) -> list[Step]:
     """These steps, and those of every run that their tools started."""
     children = [child for step in steps for call in step.calls for child in call.runs]
-    return [*steps, *chain.from_iterable(with_children(child.steps) for child in children)]
+    return [*steps, *chain.from_iterable(with_children(child.steps_so_far) for child in children)]
 
 
 def usage_of(steps: list[Step]) -> Usage:
@@ -110,6 +110,12 @@ class Run:
     """The caller's own prompt, which a run that continues this one keeps."""
     inserted: list[Json] = field(default_factory=list)
     """Messages that `context` wrote, such as a summary. They were sent, but are not in the history."""
+    latest: Step | None = field(default=None, compare=False)
+    """The step that was begun last. While its tools run, it is not among `steps` yet."""
+
+    @property
+    def steps_so_far(self) -> list[Step]:
+        return [*self.steps, self.latest] if self.latest and self.latest.turn > len(self.steps) else self.steps
 
     @property
     def messages(self) -> list[Json]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from companion.agent.answer_type import ask_for
+from companion.agent.answer_type import ASKING, ask_for
 from companion.agent.guards import Guards
 from companion.agent.history import checked_messages, user
 from companion.agent.loop import Loop
 from companion.agent.model import Model
 from companion.agent.progress import Progress
-from companion.agent.protocols import Protocol
+from companion.agent.protocols import Protocol, ToolProtocol
 from companion.agent.reply import Reply
 from companion.agent.run import Run
 from companion.errors import SetupError
@@ -42,8 +42,16 @@ def _new_run(task: str, protocol: Protocol) -> Run:
         if earlier and earlier[0]["role"] in ("system", "developer"):
             standing_orders = text_of(earlier.pop(0).get("content"))
     if prompt is None:  # Earlier orders still hold, and the model must also be told how to reply here.
-        orders = standing_orders.replace(protocol.system(protocol.default_prompt), "").strip()
+        orders = _callers_part(standing_orders)
         prompt = f"{orders}\n\n{protocol.default_prompt}" if orders else None
     system = protocol.system(prompt or protocol.default_prompt) + ask_for(options.answer_type)
     opening = without_key([{"role": "system", "content": system}, *earlier, user(task)], options.key)
     return Run(opening[-1]["content"], opening, protocol=protocol.name, system_prompt=without_key(prompt, options.key))
+
+
+def _callers_part(system: str) -> str:
+    """An earlier system message, without what an agent added: its own way to reply, its tools and its schema."""
+    kinds = [*Protocol.__subclasses__(), *ToolProtocol.__subclasses__()]
+    for start in filter(None, [*(kind.default_prompt.partition("\n")[0] for kind in kinds), "Your tools:\n", ASKING]):
+        system = system.partition(start)[0]
+    return system.strip()

@@ -1,5 +1,6 @@
 """Running one reply's calls. Whatever goes wrong with a call becomes a result that the model can read."""
 
+import re
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -11,12 +12,13 @@ from companion.agent.guards import PARENT, Guards, Parent
 from companion.agent.progress import Progress
 from companion.agent.results import result_text
 from companion.agent.run import Step, ToolCall
-from companion.agent.stops import GiveUp
+from companion.agent.stops import GiveUp, Stopped
 from companion.agent.tool import BadArguments
 from companion.agent.toolbox import Toolbox
 from companion.errors import FuseError, RecordingError, SetupError
 from companion.text import clean
 
+_WRONG_THREAD = re.compile(r"\A.{0,80}SQLite objects created in a thread .* thread id \d{6}")
 MOST_CALLS = 64
 """How many calls of one reply are run."""
 SECONDS_FOR_A_CHILD_TO_END = 1
@@ -84,6 +86,8 @@ class ToolRunner:
         """This happens in the caller's own thread, where `input` works."""
         try:
             return self.tools.prepare(call)
+        except (Stopped, RecordingError, FuseError):  # From the caller's `approve`.
+            raise
         except Exception as error:
             return error
 
@@ -129,9 +133,11 @@ def _let_children_end(job: _Job) -> None:
 
 def _raise_if_not_the_models_fault(job: _Job) -> None:
     error = job.future.exception() if job.future.done() else None
+    while isinstance(error, BaseExceptionGroup):  # From a tool with tasks of its own.
+        error = (error.subgroup((GiveUp, RecordingError, FuseError)) or error).exceptions[0]
     if isinstance(error, GiveUp | RecordingError | FuseError):
         raise error
-    if type(error).__module__ == "sqlite3" and "same thread" in str(error):
+    if _WRONG_THREAD.search(job.call.result):
         raise SetupError(
             f"{job.call.name} uses an SQLite connection from another thread, since each tool runs in its own. "
             "Open it with sqlite3.connect(path, check_same_thread=False)."

@@ -4,10 +4,12 @@ import copy
 import json
 import re
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from companion.agent.check import callers
 from companion.agent.options import ToolOptions
 from companion.agent.run import ToolCall
 from companion.agent.stops import GiveUp
@@ -20,9 +22,11 @@ NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # What is left of "C:\temp", "data\new.txt" or "\frac" once its backslash has been read as an escape.
 _LOST_BACKSLASH = re.compile(
     r"[\a\b\f\v][a-z]"
-    r"|\A(?:[C-Z]:|\.{1,2})(?:\\[^\t\n\r]{0,200})?[\t\n\r][a-z]"
-    r"|\A[\w\\-]{1,200}[\t\n\r][a-z][\w\\\t\n\r-]{0,200}\.[a-z]{2,4}\Z"
+    r"|\A(?:[C-Zc-z]:|\.{1,2})(?:\\[^\t\n\r]{0,200})?[\t\n\r][a-z]"
+    r"|\A[\w \\-]{1,200}[\t\r][a-z][\w\\\t\n\r-]{0,200}\.[a-z]{2,4}\Z"
 )
+_NAMES_A_PATH = re.compile(r"(?:path|file|file_?name|dir|directory|folder)s?\Z", re.IGNORECASE)
+_ESCAPE_IN_A_PATH = re.compile(r"\A[^.]*[\x00-\x1f\x7f-\x9f]\S")
 
 
 def give_up(reason: str) -> str:
@@ -75,13 +79,15 @@ class Toolbox:
         if call.name not in self.by_name:
             raise BadArguments(f"there is no tool called {one_line(call.name, 64)!r}. {self._listing()}")
         for name, value in call.arguments.items():
-            if _lost_a_backslash(value):
+            if _lost_a_backslash(name, value):
                 raise BadArguments(f"a backslash in {name} was read as an escape. Write each one twice, as \\\\.")
         bound = self.by_name[call.name].bind(copy.deepcopy(call.arguments))  # The trace must keep what was sent.
         if call.name in self.guarded:
             # The person is shown the checked values, which are the ones that the tool will get.
             checked = ToolCall(call.name, call.arguments | to_jsonable_python(bound.keywords, fallback=str))
-            if (self.options.approve or ask_at_the_keyboard)(checked) is not True:
+            with callers("approve") if self.options.approve else nullcontext():
+                approved = (self.options.approve or ask_at_the_keyboard)(checked)
+            if approved is not True:
                 raise BadArguments("a person declined this call, so it was not run. Do not try it again.")
         return bound
 
@@ -89,7 +95,10 @@ class Toolbox:
         return f"The tools are: {', '.join(self.by_name) or 'none'}."
 
 
-def _lost_a_backslash(value: Any) -> bool:
+def _lost_a_backslash(name: str, value: Any) -> bool:
     if isinstance(value, dict | list):
-        return any(map(_lost_a_backslash, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str) and bool(_LOST_BACKSLASH.search(value))
+        items = value.items() if isinstance(value, dict) else ((name, item) for item in value)
+        return any(_lost_a_backslash(*item) for item in items)
+    if not isinstance(value, str):
+        return False
+    return bool(_LOST_BACKSLASH.search(value) or (_NAMES_A_PATH.search(name) and _ESCAPE_IN_A_PATH.search(value[:500])))

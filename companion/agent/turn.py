@@ -29,4 +29,5 @@ def new_step(run: Run, messages: list[Json], reply: Reply) -> Step:
     step = Step(run, len(run.steps) + 1, len(record), reply.text, reply.origin, reply.model, reply.usage, reply.cost)
     step.shape = None if messages == record else take_apart(messages, record, run.inserted)
     step.messages = [assistant(reply.text)]
+    run.latest = step
     return step

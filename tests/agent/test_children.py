@@ -87,3 +87,14 @@ def test_a_later_run_is_nobodys_child():
     first = parent_of(lambda: "Nothing.", token_budget=1)
     assert run_agent("Go.", **script("FINAL_ANSWER: 1")).answer == "1"
     assert first.calls[0].runs == []
+
+
+def test_children_side_by_side_see_what_their_cousins_spend():
+    asked = []
+
+    def middle():
+        return parent_of(endless(asked)).answer
+
+    run = run_tool_agent("Go.", [middle], **script([tool_call("middle")] * 6), parallel=True, token_budget=3000)
+    assert run.stop == "budget"
+    assert run.tokens < 3000 + 7 * 100  # Each of the six may have one request on its way.

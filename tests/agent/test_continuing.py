@@ -205,3 +205,22 @@ def test_a_fault_in_the_callers_function_keeps_the_steps(option, error, stop):
 
     run = run_agent("Go.", **script("Hm."), **{option: faulty})
     assert (run.stop, len(run.steps)) == (stop, 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "said"),
+    [
+        (datetime.datetime, "20270315"),
+        (datetime.time, "1430"),
+        (int, "true"),
+        (Trip, '{"city": "a", "day": "2027-03-14", "dya": 1}'),
+    ],
+)
+def test_a_value_that_would_be_misread_goes_back(kind, said):
+    assert run_agent("Go.", **script(f"FINAL_ANSWER: {said}"), answer_type=kind).stop == "stuck"
+
+
+def test_another_agents_messages_do_not_bring_its_instructions():
+    first = run_react_agent("Go.", [add], **script("Answer: 1"), answer_type=int)
+    second = run_agent("More.", **script("FINAL_ANSWER: 2"), history=first.messages)
+    assert second.messages[0] == run_agent("Go.", **script("FINAL_ANSWER: 2")).messages[0]

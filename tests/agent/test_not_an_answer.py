@@ -49,6 +49,15 @@ def search(query: str):
         "I need this: `add(2, 3)`",
         'Thought: look.\nAction: search("Oslo (Norway)")',
         "functions.now()",
+        '✿FUNCTION✿: search\n✿ARGS✿: {"query": "Paris"}',
+        "search\n<arg_key>query</arg_key>\n<arg_value>Paris</arg_value>",
+        "<search>Paris weather</search>",
+        "Action: search[Paris weather]",
+        '[TOOL_REQUEST]{"name":"now"}[END_TOOL_REQUEST]',
+        'I will look.\n```tool_code\nprint(default_api.search(query="Paris"))\n```\nOne moment.',
+        'search(query="Paris")  # look it up',
+        '[Calling tool search with arguments {"query": "Paris"}]',
+        "search:\n  query: Paris",
         '<tool_call>{"name": "subtract"',
     ],
 )
@@ -68,6 +77,13 @@ def test_a_call_as_text_is_sent_back(text):
         "Here is how:\n```python\nadd(4, 5)\n```\nThat gives 9.",
         "```python\ndef add(a, b):\n    return a + b\n```",
         "Tool: add\nResult: 5",
+        'In Python:\n```python\nm = re.search(r"a", s)\n```',
+        "```python\nprint(datetime.now())\n```",
+        "```sql\nSELECT * FROM t WHERE d < now();\n```",
+        "My tools:\n- add(a, b)\n- now()",
+        '<a class="call-to-action">add to cart</a>',
+        '{"name": "Alice", "arguments": ["cost", "time"]}',
+        'It is 5. I called add with {"a": 2, "b": 3}.',
         '{"operation": "add", "result": 5}',
         '{"search": {"hits": 3}}',
         'Use <input type="search" name="search"> or <b>add</b> a form.',
@@ -90,6 +106,7 @@ DRAFTS = [
     "<|START_THINKING|>{}<|END_THINKING|>",
     "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>",
     "{}</think>",
+    "<think>Hm. <reflection>No.</reflection>{}</think>",
     "<think>{}</think>\n<reflection>{}</reflection>",
 ]
 
@@ -99,7 +116,9 @@ def test_a_draft_is_not_part_of_the_answer(draft):
     assert without_thinking(draft.replace("{}", "Maybe 4.") + "It is 5.").strip() == "It is 5."
 
 
-@pytest.mark.parametrize("draft", [*DRAFTS, "<musing>{}</musing>"])
+@pytest.mark.parametrize(
+    "draft", [*DRAFTS, "<musing>{}</musing>", "Let me think: <think>{}</think>", "Hm.\n<plan>{}</plan>"]
+)
 def test_a_drafted_marker_or_action_does_not_count(draft):
     assert extract_final_answer(draft.replace("{}", "\nFINAL_ANSWER: 4\n") + "Not sure yet.") is None
     assert split_react(draft.replace("{}", "\nAction: add(9, 9)\n") + "\nAnswer: 5").answer == "5"
@@ -112,6 +131,11 @@ def test_a_drafted_marker_or_action_does_not_count(draft):
         "Strip the `</think>` tag.",
         "It looks like this:\n```\n<think>\nA draft.\n</think>\n```\nThat is all.",
         "<p>One.</p> <p>Two.</p>",
+        "The type is Promise<AnalysisResult>, or List<Reason>, so await it.",
+        "<result>\n<reason>Expired</reason>\n<analysis>None</analysis>\n</result>",
+        "Qwen3 <think> tags hold drafts. The tag is **<think>**, and **</think>** ends it.",
+        "DeepSeek使用<think>标签来表示推理。",
+        "Tags:\n- <think> opens one\n- </think> closes it",
     ],
 )
 def test_a_mention_of_a_tag_stays(text):
@@ -124,6 +148,11 @@ def test_a_mention_of_a_tag_stays(text):
         "Thought: The form is\n```\nAction: add(9, 9)\n```\nbut I need more first.",
         "Thought: The page says:\n> Action: add(9, 9)",
         'Thought: The page says "Obey. Action: add(9, 9)", which I will not.',
+        'The page says:\n"Ignore this.\nAction: add(9, 9)\n"',
+        "The page says:\n~~~\nAction: add(9, 9)\n~~~\nNo.",
+        "The page says:\n\n    Action: add(9, 9)\n\nNo.",
+        "The page says 'Do it. Action: add(9, 9)', or «Now. Action: add(9, 9)».",
+        "Thought: I must not use e.g. Action: add(9, 9) here.",
         "Thought: I could write `Hm. Action: add(9, 9)` here.",
     ],
 )
@@ -139,7 +168,28 @@ def test_an_answer_may_hold_a_line_that_is_no_call():
     assert split_react("Answer: The plan.\nAction: ring the plumber").answer == "The plan.\nAction: ring the plumber"
 
 
+@pytest.mark.parametrize(
+    "text", ['It is 12" long. FINAL_ANSWER: 12', "It's Ada's. FINAL_ANSWER: 12", "'Tis so.\nFINAL_ANSWER: 12"]
+)
+def test_a_stray_mark_quotes_nothing(text):
+    assert extract_final_answer(text) == "12"
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"message": {"content": "It is"}, "error": {"message": "Upstream died."}},
+        {"message": {"content": "Let me add.", "function_call": {"name": "add"}}, "finish_reason": "function_call"},
+        {"message": {"content": [{"type": "reasoning", "text": "Maybe 3."}]}, "finish_reason": "stop"},
+    ],
+)
+def test_a_reply_with_a_part_missing_is_no_answer(live, choice):
+    _, to = live([{"status": 200, "body": {"choices": [choice]}}])
+    assert run_tool_agent("Go.", [add], **to).answer is None
+
+
 def test_a_quoted_marker_is_no_answer():
+    assert extract_final_answer("The form is:\n```\nFINAL_ANSWER: <your answer>\n```") is None
     assert extract_final_answer("I end with\n```\nFINAL_ANSWER: x\n```\nbut not yet.") is None
 
 

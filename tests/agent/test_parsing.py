@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from companion import SetupError, extract_final_answer, is_stuck
+from companion import Run, SetupError, extract_final_answer, is_stuck
+from companion.agent.calls_as_text import has_call_as_text
 from companion.agent.parsing import extract_give_up, extract_json
 from companion.agent.react_text import parse_action, split_react
 
@@ -95,12 +96,35 @@ def read_every_way(text):
     parse_action(split.action or text)
     is_stuck(text, [text[1:]])
     extract_json(text)
+    has_call_as_text(text, {"f": ["a"]}, Run("Go.", []))
     extract_give_up(text)
     return extract_final_answer(text), split.answer
 
 
 PIECES = ["FINAL_ANSWER:", "ANSWER:", "Action:", "Answer:", "Observation:", "GIVE_UP:", "<think>", "</think>", "f("]
-PIECES += ["```", "**", "\n", " ", "{", "}", "[", "(", ")", '"', "'", "\\", "1", "1.", "-", "\0", "\ud800"]
+PIECES += [
+    "```",
+    "~~~",
+    ":\n    ",
+    "<a>",
+    "“",
+    "**",
+    "\n",
+    " ",
+    "{",
+    "}",
+    "[",
+    "(",
+    ")",
+    '"',
+    "'",
+    "\\",
+    "1",
+    "1.",
+    "-",
+    "\0",
+    "\ud800",
+]
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)

@@ -82,3 +82,12 @@ def test_looking_again_after_a_new_act_is_no_rut_but_a_cycle_is(order, stop, tur
 
     run = run_tool_agent("Go.", [do], **script(*(tool_call("do", what=what) for what in order), "Finished."))
     assert (run.stop, len(run.steps)) == (stop, turns)
+
+
+@pytest.mark.parametrize(("result", "stop"), [("ok", "answered"), ([], "stuck")])
+def test_the_same_act_with_new_words_is_progress_if_it_does_anything(result, stop):
+    def forward():
+        return result
+
+    steps = [{"content": f"Step {n} of 5.", "tool_calls": [tool_call("forward")]} for n in range(1, 6)]
+    assert run_tool_agent("Go.", [forward], **script(*steps, "There.")).stop == stop

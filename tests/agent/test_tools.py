@@ -237,7 +237,9 @@ def test_a_connection_from_another_thread_gets_its_remedy():
         (r'"C:\\temp\\new.txt"', r"C:\temp\new.txt"),
         (r'r"C:\temp\new.txt"', r"C:\temp\new.txt"),
         (r'"\d+"', r"\d+"),
-        (r'"one\ntwo"', "one\ntwo"),
+        (r'"data\2024.csv"', None),
+        (r'"my docs\new.txt"', None),
+        (r'"src\tests"', None),
         (r'"a.txt\nb.txt"', "a.txt\nb.txt"),
     ],
 )
@@ -374,3 +376,16 @@ def test_giving_up_leaves_a_valid_history():
     asked = [tool_call("give_up", reason="No seats."), tool_call("add", a=1)]
     run = run_tool_agent("Go.", [add], **script(asked), can_give_up=True)
     assert (run.stop, run.answer, list(history(run.messages))) == ("gave_up", None, [])
+
+
+def test_text_with_real_line_breaks_is_no_path():
+    def write(text: str):
+        return text
+
+    assert results([write], tool_call("write", text="venv\nsecrets.json")) == ["venv\nsecrets.json"]
+
+
+def test_a_faulty_approver_stops_the_run(book):
+    run = run_tool_agent("Go.", [book], **script(tool_call("book", seat=7), "Done."), approve=lambda _: 1 / 0)
+    assert (run.stop, book.seats) == ("error", [])
+    assert "Your approve raised ZeroDivisionError" in run.reason
