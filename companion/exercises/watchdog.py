@@ -82,7 +82,7 @@ class Watchdog:
         unwinding, self._unwinding = self._unwinding, event == "exception"
         if event == "return":
             self.last_result = given
-        if event == "exception":
+        if event == "exception" and given[0] not in (GeneratorExit, StopIteration):  # Those only end a loop.
             self.last_error = given[1]
         if event not in ("line", "opcode") or unwinding:  # A `with` must get to close what it opened.
             return
