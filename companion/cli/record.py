@@ -184,7 +184,7 @@ async def _run(
     layout = "{desc}: cell {n} of {total} [{elapsed}{postfix}]"
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        tqdm(desc=title, total=len(notebook.cells), bar_format=layout, leave=False) as progress,
+        tqdm(desc=title, total=len(notebook.cells), bar_format=layout, leave=False, disable=None) as progress,
     ):
         log = Path(scratch, "replies.log")
         log.touch()

@@ -46,7 +46,8 @@ class Recordings:
             return exact
         if self.has(old := request.format_1_names[length - 1]):
             with suppress(_Gone):  # Without its start, there is no telling which request it answers.
-                return old if self.request(old).names[-1] == exact else None
+                if self.request(old).names[-1] == request.as_format_1_kept_it.names[length - 1]:
+                    return old
         return None
 
     def readable(self, vectors: bool = False) -> Iterator[tuple[str, Json]]:
@@ -124,6 +125,8 @@ class Recordings:
             return  # The same request was recorded meanwhile, and some run may already have used that reply.
         # Only the new messages are stored, so that a conversation takes linear space.
         known, earlier = self.recorded_start(request)
+        if earlier and request.as_format_1_kept_it is not request and earlier != request.names[known - 1]:
+            known, earlier = 0, None  # That file is in format 1, and may lack some fields of these messages.
         start: Json = {"continues": earlier} if earlier else {"settings": request.settings}
         sampling = {name: sent[name] for name in _SAMPLING if name in sent} or "the server's defaults"
         part = start | {"messages": request.messages[known:]}

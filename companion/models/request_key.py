@@ -11,6 +11,7 @@ from typing import Any, Self
 from companion.wire import Json, as_object, objects_in, parse_json, text_of
 
 _NOT_SETTINGS = {"messages", "model", "stream", "stream_options"}
+_FORMAT_1_FIELDS = {"role", "content", "name", "tool_call_id", "tool_calls"}
 
 
 @dataclass
@@ -35,7 +36,14 @@ class ChatRequest:
     @cached_property
     def format_1_names(self) -> list[str]:
         """Format 1 took no notice of line breaks and indentation, so such a file may answer another request."""
-        return self._names(b"", _format_1_canonical)
+        return self.as_format_1_kept_it._names(b"", _format_1_canonical)
+
+    @cached_property
+    def as_format_1_kept_it(self) -> "ChatRequest":
+        if all(message.keys() <= _FORMAT_1_FIELDS for message in self.messages):
+            return self
+        kept = [{name: message[name] for name in message.keys() & _FORMAT_1_FIELDS} for message in self.messages]
+        return ChatRequest(kept, self.settings)
 
     def _names(self, salt: bytes, written: Callable[[Any], str]) -> list[str]:
         task = next((message for message in self.messages if message["role"] == "user"), {})
@@ -52,8 +60,8 @@ def first_words(text: str) -> str:
 
 
 def _essence(message: Json) -> Json:
-    """A message without the empty and optional fields that differ between SDK versions."""
-    kept = {name: message[name] for name in ("role", "content", "name", "tool_call_id") if message.get(name)}
+    """A message without its empty fields, which differ between SDK versions."""
+    kept = {name: value for name, value in message.items() if value}
     if calls := objects_in(message.get("tool_calls")):
         kept["tool_calls"] = [_call_essence(call) for call in calls]
     return kept | {"role": message["role"]}
@@ -95,13 +103,19 @@ def tidy_lines(text: str) -> str:
 def _exact_field(name: str, value: Any) -> Any:
     if name == "stop":  # Here trailing blanks are the whole point.
         return json.dumps(value)
+    if name == "arguments" and _plain(value, tidy_lines, _as_it_is) != value:  # And here a tool may act on them.
+        return json.dumps(value, sort_keys=True)
     if name == "properties" and isinstance(value, dict):  # A model fills in a schema's fields in this order.
         return [list(pair) for pair in value.items()]
     return value
 
 
+def _as_it_is(name: str, value: Any) -> Any:
+    return value
+
+
 def _format_1_canonical(value: Any) -> str:
-    return json.dumps(_plain(value, lambda text: " ".join(text.split()), lambda _, item: item), sort_keys=True)
+    return json.dumps(_plain(value, lambda text: " ".join(text.split()), _as_it_is), sort_keys=True)
 
 
 def _plain(value: Any, text: Callable[[str], str], field: Callable[[str, Any], Any]) -> Any:

@@ -85,7 +85,7 @@ def test_an_instructor_records_edits_and_replays_a_folder_of_their_own(course, s
     copy, original = read_notebook(folder / "03_loop.ipynb"), read_notebook(course / "lessons" / "03_loop.ipynb")
     assert "1 new, 0 reused; 2 outputs changed" in printed.out
     assert "then trying again" in printed.out and "trying again" not in json.dumps(copy)
-    assert "Recording 03_loop: cell" in printed.err
+    assert "Recording 03_loop: cell" not in printed.err  # A log is no place for a progress line.
     assert copy.cells[1].outputs[0].text.startswith("Replies are recorded from test.")
     assert copy.cells[2].outputs[-1].data["text/plain"] == "'first [key hidden]'"
     assert [cell.get("execution_count") for cell in copy.cells] == [None, 1, 2]

@@ -5,10 +5,12 @@ import os
 import re
 
 import pytest
+from nbformat.v4 import new_code_cell
 
 from companion.cli.notebooks import choose_lessons, notebook_client, read_notebook
-from companion.cli.recording_sets import ReplayLog, unused_recordings
+from companion.cli.recording_sets import unused_recordings
 from companion.models.recordings import SHIPPED, Recordings
+from companion.models.replay_log import ReplayLog
 from tests.lessons.reading import printed, prose
 
 LESSONS = choose_lessons([])
@@ -23,7 +25,8 @@ def run_again(tmp_path_factory):
         if path not in done:
             folder, notebook = tmp_path_factory.mktemp("lesson"), read_notebook(path)
             again = [copy.deepcopy(cell) for cell in notebook.cells for _ in range(2)]
-            notebook.cells += again
+            # Only the first run is logged: lesson 19 keeps what it has recorded, and then asks for less.
+            notebook.cells += [new_code_cell("del __import__('os').environ['COMPANION_REPLAY_LOG']"), *again]
             log = folder / "log"
             notebook_client(notebook, folder).execute(env=os.environ | {"COMPANION_REPLAY_LOG": str(log)})
             done[path] = again, log
@@ -44,7 +47,7 @@ def test_it_makes_as_many_calls_as_it_says(path, run_again):
     _, log = run_again(path)
     stated = re.search(r"(\d+) model calls", prose(read_notebook(path)))
     assert stated, 'Say in the title cell how many calls the lesson makes, as in "12 model calls".'
-    assert len(log.read_text(encoding="utf-8").splitlines()) == 3 * int(stated[1])
+    assert len(log.read_text(encoding="utf-8").splitlines()) == int(stated[1])
 
 
 def test_no_recording_is_unused(run_again):

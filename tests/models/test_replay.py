@@ -186,6 +186,36 @@ def test_requests_that_differ_only_in_layout_get_a_reply_each(record, folder, pa
     assert [ask(recorded(), **way).choices[0].message.content for way in pair] == ["First.", "Second."]
 
 
+def said(**fields):
+    return [{"role": "user", "content": "Go."}, {"role": "assistant", "content": "Well"} | fields]
+
+
+def split_at(separator):
+    return [
+        *said(tool_calls=[call("split", {"at": separator})]),
+        {"role": "tool", "tool_call_id": "c1", "content": "2"},
+    ]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [said(), said(prefix=True)],
+        [said(reasoning_content="Yes."), said(reasoning_content="No.")],
+        [split_at("\n"), split_at("\t")],
+    ],
+)
+def test_every_field_of_a_message_counts(record, pair):
+    record([says("First."), says("Second.")], lambda to: [ask(to, messages) for messages in pair])
+    assert [ask(recorded(), messages).choices[0].message.content for messages in pair] == ["First.", "Second."]
+
+
+def test_format_1_replays_now_that_reasoning_is_sent_back(frozen, folder):
+    messages = Recordings(folder).request(SECOND).messages
+    messages[2] = messages[2] | {"reasoning_content": "Multiply."}
+    assert ask(recorded(), messages).choices[0].message.content == "FINAL_ANSWER: 13.05"
+
+
 def test_format_1_checks_the_start_of_a_conversation_too(frozen, folder):
     messages = Recordings(folder).request(SECOND).messages
     assert ask(recorded(), messages).choices[0].message.content == "FINAL_ANSWER: 13.05"
