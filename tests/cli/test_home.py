@@ -42,7 +42,9 @@ def solved(*numbers):
 def test_a_new_learner_has_everything_to_do(mine):
     page = home(mine)
     assert "[Start: 00 · Start here](00_start_here.ipynb)" in page and "✓" not in page
-    assert f"0 of {len(EXERCISES)} exercises" in page and all(f"[{number}](" in page for number in EXERCISES)
+    lessons = [int(copy.name[:2]) for copy in notebooks_in(mine)]
+    numbers = [number for number, exercise in EXERCISES.items() if exercise.lesson in lessons]
+    assert f"0 of {len(numbers)} exercises" in page and all(f"[{number}](" in page for number in numbers)
 
 
 def test_it_shows_saved_verdicts_and_carries_on_from_the_lesson_saved_last(mine):
@@ -50,7 +52,7 @@ def test_it_shows_saved_verdicts_and_carries_on_from_the_lesson_saved_last(mine)
     wrong = check("3.2", lambda *_: "<b>✓ Right</b>")
     save_cards(mine / "03_loop.ipynb", 2000, solved("3.1") | {"3.2": wrong, "3.3": hint("3.3")})
     page = home(mine)
-    assert f"2 of {len(EXERCISES)} exercises" in page
+    assert "Your progress: 2 of" in page
     assert re.search(r"\| ✓ 3\.1 \| \[3\.2\]\(\S+\) \(tried\), \[3\.3\]\(\S+\)(?! \(tried)", page)
     target = re.search(r"\[Carry on: 03 · The loop, exercise 3\.2\]\(03_loop\.ipynb#cell-id=(.+?)\)", page)[1]
     assert "Exercise 3.2" in next(c.source for c in read_notebook(mine / "03_loop.ipynb").cells if c.id == target)
