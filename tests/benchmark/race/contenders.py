@@ -18,7 +18,9 @@ ADVICE = (
 
 def ours(agent, task, tools, url, model, **options):
     client = OpenAI(base_url=url, **CLIENT)
-    run = getattr(companion, agent)(task, tools, client=client, model=model, max_turns=MOST_TURNS, show=False, **options)
+    run = getattr(companion, agent)(
+        task, tools, client=client, model=model, max_turns=MOST_TURNS, show=False, **options
+    )
     return run.answer
 
 
@@ -32,7 +34,9 @@ def pydantic_ai(task, tools, url, model, output_tool=False, **options):
         raise ModelRetry(str(error))
 
     agent = Agent(
-        OpenAIChatModel(model, provider=OpenAICompatibleProvider("llama.cpp", openai_client=AsyncOpenAI(base_url=url, **CLIENT))),
+        OpenAIChatModel(
+            model, provider=OpenAICompatibleProvider("llama.cpp", openai_client=AsyncOpenAI(base_url=url, **CLIENT))
+        ),
         tools=tools,
         output_type=ToolOutput(str) if output_tool else str,
         retries=MOST_TURNS,

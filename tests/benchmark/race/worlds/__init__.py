@@ -2,6 +2,16 @@
 
 from tests.benchmark.race.worlds import depot, library, office
 
-TUNING = {"library": library.WORLD, "office": office.WORLD}
-HELD_OUT = "depot"
-WORLDS = TUNING | {HELD_OUT: depot.WORLD}
+WORLDS = {"library": library.WORLD, "office": office.WORLD, "depot": depot.WORLD}
+
+
+def _all_of(*names):
+    return [(name, number) for name in names for number in range(len(WORLDS[name].tasks))]
+
+
+SETS = {
+    "sample": [("library", number) for number in (5, 13, 22)] + [("office", number) for number in (6, 14, 21)],
+    "tuning": _all_of("library", "office"),
+    "held-out": _all_of("depot"),
+}
+"""The sample is for choosing each contender's options: a question, a change and a non-change from each tuning world."""
