@@ -15,7 +15,6 @@ QUESTIONS = {
 }
 
 WHY = (
-    "The model's first reply is the same in both. With one call per turn, the loop drops the guessed "
-    "call, so the model has the real count in front of it when it decides what to do next. It then chose "
-    "not to call is_prime at all."
+    "With the usual prompt, the model writes both calls at once and guesses the count. Asked to wait, it has the "
+    "real count in front of it when it decides what to do next. It then chose not to call is_prime at all."
 )

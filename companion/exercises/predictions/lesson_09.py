@@ -15,6 +15,6 @@ QUESTIONS = {
 }
 
 WHY = (
-    "Both make the same hops. ReAct pays for its example on every turn, for its thoughts, and for the "
-    "inventions that we cut. In return, you can read why it made each call."
+    "Both make the same hops. ReAct has a label for its answer, so the model has a plain way to finish. A native "
+    "reply is an answer only if it holds no call, and this model kept typing one."
 )
