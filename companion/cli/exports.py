@@ -21,6 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def plan(words: list[str], out: Path, suffix: str, mark: str) -> dict[Path, Path]:
     """Each file to write, with its lesson. A file is replaced only if it holds `mark`, as an earlier export does."""
+    if re.fullmatch(r"\d\d?(_\w+)?|.*\.ipynb", str(out)):
+        raise SetupError(f"{out} looks like a lesson, but the folder to write to comes first, as in: my-folder {out}")
     targets: dict[Path, Path] = {}
     for lesson in choose_lessons(words):
         target = out / f"{lesson.stem}{suffix}"

@@ -1,158 +1,210 @@
 // Cut each section of the lesson into slides that fit. Only the browser knows how tall text is, so it is done here.
-const WIDTH = 1280;
-const HEIGHT = 720;
-const KEPT_WHOLE = 240; // A part of a card that is no taller than this moves to the next slide, and is not cut.
-const SMALLEST_PICTURE = 360; // A picture shrinks this far to stay beside its text.
-const NEVER_CUT = "img, svg, details:not([open]), thead";
+// A section is laid out as one long column, each place where it could be cut gets a cost, and the cheapest cuts win.
+const ROOM = 660;
+const SMALLEST = 0.78; // A slide shrinks this far, if that saves a bad cut.
+const TALLEST = ROOM / SMALLEST;
+const KEPT_WHOLE = 300; // Nothing shorter is ever cut.
+const COST = { slide: 0.3, fromItsIntro: 0.8, fromItsCode: 2, inside: 3, inText: 4, afterHeading: 20, tooTall: 1000 };
 
-const isOutput = (block) => block.matches(".jp-OutputArea-output");
+const isOutput = (block) => block.matches(".jp-OutputArea-output, .unfolded");
 const isCode = (block) => block.matches(".jp-InputArea-editor");
-const isHeading = (block) => block.matches("h1, h2, h3, h4");
+// A card's heading is a line in bold, with no text of anyone's in it.
+const isHeading = (part) => part.matches("h1, h2, h3, h4, summary, thead, div:has(> b:first-child):not(:has(pre))");
+const isLabelledRow = (part) => part.matches("div:has(> b:first-child + *)");
 // A picture's own alt text serves in a deck, so the one-pixel copy of it that JupyterLab needs is left out.
-const isShown = (block) => !block.closest("aside.notes") && block.firstElementChild?.style.height !== "1px";
-const fits = (main) => main.scrollHeight <= main.clientHeight;
-const isBlank = (node) => !node.textContent.trim() && !node.querySelector?.(NEVER_CUT) && !node.matches?.(NEVER_CUT);
+const isShown = (block) =>
+  block.firstElementChild?.style.height !== "1px" &&
+  (block.textContent.trim() || block.matches("img, svg, hr, :has(img, svg)"));
+const heightOf = (part) => part.getBoundingClientRect().height;
+const topOf = (part) => part.getBoundingClientRect().top;
 
-function element(tag, parent, text = "") {
-  return Object.assign(parent.appendChild(document.createElement(tag)), { textContent: text });
+function element(tag, parent, properties = {}) {
+  return Object.assign(parent.appendChild(document.createElement(tag)), properties);
 }
 
-// Move as much of `source` into `target` as the slide has room for.
-function pour(source, target, main) {
-  for (const node of [...source.childNodes]) {
-    target.append(node);
-    if (fits(main)) continue;
-    const cut = !node.matches?.(NEVER_CUT) && (node.offsetHeight > KEPT_WHOLE || node.nodeType === Node.TEXT_NODE);
-    source.prepend(node);
-    if (cut) pourPart(node, target, main);
-    return;
-  }
-}
-
-// Put the start of `node` into `target`, and leave the rest in `node`.
-function pourPart(node, target, main) {
-  const part = target.appendChild(node.cloneNode(false));
-  if (node.nodeType === Node.TEXT_NODE) {
-    const words = node.data.match(/\S{1,80}\s?|\s/gu);
-    let [fitting, tooMany] = [0, words.length];
-    while (tooMany - fitting > 1) {
-      const middle = (fitting + tooMany) >> 1;
-      part.data = words.slice(0, middle).join("");
-      if (fits(main)) fitting = middle;
-      else tooMany = middle;
+// The section's blocks. A cell's notes go with its result, or else with its start.
+function blocksOf(section) {
+  const blocks = [];
+  let noted;
+  for (const cell of section.querySelectorAll(".jp-Cell")) {
+    const own = [...cell.querySelectorAll(".jp-MarkdownOutput > *, .jp-InputArea-editor, .jp-OutputArea-output")];
+    if (cell.closest("aside.notes")) {
+      if (noted) noted.notes = [...(noted.notes ?? []), ...own];
+    } else {
+      const shown = own.filter(isShown);
+      noted = shown.find(isOutput) ?? shown[0];
+      blocks.push(...shown);
     }
-    [part.data, node.data] = [words.slice(0, fitting).join(""), words.slice(fitting).join("")];
-    return;
   }
-  pour(node, part, main);
-  if (isBlank(part) || !fits(main)) {
-    node.prepend(...part.childNodes);
-    part.remove();
-  } else if (node.matches("ol")) node.start += part.children.length;
-  else if (node.matches("table") && part.tHead) node.prepend(part.tHead.cloneNode(true));
+  return blocks;
 }
 
-// What belongs on one slide if it can: a heading or a last paragraph with what follows it, and code with its output.
-function groupsOf(blocks) {
-  const groups = [];
-  blocks.forEach((block, index) => {
-    const before = blocks[index - 1];
-    const introduced = before && (isHeading(before) || (isCode(block) && before.matches("p")));
-    if (introduced || (before && isOutput(block))) groups.at(-1).push(block);
-    else groups.push([block]);
+// A card's folds open in place if the slide has room for them all. Otherwise each one's content follows the card.
+function unfold(block) {
+  const folds = [...(block.matches("details") ? [block] : []), ...block.querySelectorAll("details")];
+  for (const fold of folds) {
+    const summary = fold.querySelector(":scope > summary") ?? element("summary", fold, { textContent: "More" });
+    const content = [...fold.childNodes].filter((node) => node !== summary);
+    element("div", fold, { className: "folded" }).append(...content);
+    fold.open = true;
+  }
+  const code = block.previousElementSibling;
+  if (heightOf(block) + (code && isCode(code) ? heightOf(code) : 0) < ROOM) return;
+  let last = block;
+  for (const fold of folds) {
+    const column = fold.closest("[style*='display:flex'] > *")?.querySelector("b");
+    const title = [column, fold.querySelector("summary")].flatMap((part) => part?.textContent ?? []).join(": ");
+    const sequel = Object.assign(document.createElement("div"), { className: "unfolded" });
+    element("h3", sequel, { textContent: title });
+    const content = fold.querySelector(":scope > .folded");
+    sequel.append(...content.childNodes);
+    content.remove();
+    Object.assign(fold, { open: false }).dataset.fold = sequel.dataset.fold = ++unfold.count;
+    last.after((last = sequel));
+  }
+}
+unfold.count = 0;
+
+// Columns cannot be cut across, so those that are too tall for a slide go one below the other.
+function stackTallColumns(column) {
+  for (const part of column.querySelectorAll("div[style*='flex']")) {
+    if (getComputedStyle(part).display === "flex" && !isLabelledRow(part) && heightOf(part) > TALLEST - 40) {
+      part.style.display = "block";
+      for (const child of part.children) child.style.width = "auto";
+    }
+  }
+}
+
+function costBetween(before, after) {
+  if (isHeading(before)) return COST.afterHeading;
+  if (after.matches(".unfolded") || isHeading(after)) return -COST.slide;
+  if (isOutput(after) && isCode(before)) return COST.fromItsCode;
+  const introduces = before.matches("p") && (!after.matches("p") || before.textContent.trim().endsWith(":"));
+  return introduces || isOutput(after) ? COST.fromItsIntro : 0;
+}
+
+function* cutsInText(part) {
+  const texts = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
+  const range = new Range();
+  let line = topOf(part) + 30;
+  for (let node; (node = texts.nextNode()); ) {
+    for (const word of node.data.matchAll(/[^\S\n]*\S{1,40}|[^\S\n]+/gu)) {
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      const y = [...range.getClientRects()].at(-1)?.top;
+      if (y > line + 10) yield { node, offset: word.index, y: (line = y), cost: COST.inText };
+    }
+  }
+}
+
+function* cutsIn(part, extra) {
+  const { display } = getComputedStyle(part);
+  if (extra && (heightOf(part) < KEPT_WHOLE || part.matches("img, svg, tr, details"))) return;
+  if (display === "flex") return isLabelledRow(part) && (yield* cutsIn(part.lastElementChild, extra));
+  const children = [...part.children].filter((child) => !getComputedStyle(child).display.startsWith("inline"));
+  if (!children.length) return yield* cutsInText(part);
+  for (const [at, child] of children.entries()) {
+    const offset = [...part.childNodes].indexOf(child);
+    if (at) yield { node: part, offset, y: topOf(child), cost: extra + costBetween(children[at - 1], child) };
+    yield* cutsIn(child, COST.inside);
+  }
+}
+
+// An almost empty slide costs much, and so does a shrunken one.
+function costOfSlide(height) {
+  const share = height / ROOM;
+  if (height > TALLEST) return COST.tooTall * share;
+  return COST.slide + (share > 1 ? 0.1 + 12 * (share - 1) ** 2 : (1 - share) ** 2 + 40 * Math.max(0.3 - share, 0));
+}
+
+function cheapestCuts(column) {
+  const start = { y: topOf(column), total: 0 };
+  const places = [start, ...cutsIn(column, 0), { y: topOf(column) + heightOf(column), cost: 0 }];
+  places.forEach((place, at) => {
+    for (let from = at - 1; from >= 0 && (from === at - 1 || place.y - places[from].y <= TALLEST); from--) {
+      const total = places[from].total + costOfSlide(place.y - places[from].y) + place.cost;
+      if (!(place.total <= total)) Object.assign(place, { total, previous: places[from] });
+    }
   });
-  return groups;
+  const cuts = [];
+  for (let cut = places.at(-1).previous; cut !== start; cut = cut.previous) cuts.push(cut);
+  return cuts; // The last first, so that each cut leaves the earlier ones where they are.
 }
 
-// Each result waits for a key press, and so does the text after it, so that a class can predict first.
+// Take everything after `cut` out of the column. A list keeps its numbers, a table its headings, a row its label.
+function cutOff(column, { node, offset }) {
+  const range = new Range();
+  range.setStart(node, offset);
+  range.setEnd(column, column.childNodes.length);
+  const rest = range.extractContents();
+  const holder = node instanceof Element ? node : node.parentElement;
+  if (holder.matches("ol")) rest.querySelector("ol").start = holder.start + holder.children.length;
+  const headings = holder.matches("tbody") && holder.parentElement.tHead;
+  if (headings) rest.querySelector("table").prepend(headings.cloneNode(true));
+  const row = holder.closest("[style*='display:flex']:has(> b:first-child)");
+  const label = row && Object.assign(row.firstElementChild.cloneNode(true), { className: "repeated" });
+  if (label) rest.querySelector("[style*='display:flex']").prepend(label);
+  return { blocks: [...rest.children], continues: node !== column };
+}
+
+function shrinkToFit(main) {
+  const over = () => main.scrollHeight > main.clientHeight || main.scrollWidth > main.clientWidth;
+  for (let zoom = 0.98; over() && zoom > 0.4; zoom -= 0.02) main.style.setProperty("--zoom", zoom);
+}
+
+// Each result and each fold waits for a key press, and so does the text after it, so that a class can predict first.
 function revealInSteps(main) {
-  let step = 0;
+  let step = -1;
+  const waits = (part) => (part.classList.add("fragment"), (part.dataset.fragmentIndex = step));
   for (const block of main.children) {
     const before = block.previousElementSibling;
-    if (before && isOutput(block) !== isOutput(before)) step += 1;
-    if (step) {
-      block.classList.add("fragment");
-      block.dataset.fragmentIndex = step;
-    }
+    const afterFold = before?.querySelector(".folded");
+    if (before && (afterFold || isOutput(block) !== isOutput(before) || block.matches(".unfolded"))) step += 1;
+    if (step >= 0) waits(block);
+    for (const content of block.querySelectorAll(".folded")) (step += 1), waits(content);
   }
+}
+
+function newPage(parent, title) {
+  const page = element("div", parent, { className: "page" });
+  element("span", element("header", page), { textContent: title });
+  return element("main", page);
 }
 
 function paginate(section, slides) {
-  const notes = [...section.querySelectorAll("aside.notes .jp-RenderedMarkdown")];
-  const blocks = [...section.querySelectorAll(".jp-MarkdownOutput > *, .jp-InputArea-editor, .jp-OutputArea-output")];
-  const title = section.querySelector("h2")?.textContent;
-  let stack, main;
+  const heading = section.querySelector("h2")?.textContent;
+  const column = newPage(document.body, "");
+  column.style.cssText = `height: auto; font-family: ${getComputedStyle(slides).fontFamily}`;
+  column.append(...blocksOf(section));
+  [...column.children].forEach(unfold);
+  stackTallColumns(column);
+  const parts = cheapestCuts(column).map((cut) => cutOff(column, cut));
+  parts.push({ blocks: [...column.children] });
+  column.parentElement.remove();
 
-  // The rest of a long output goes below its first slide, so that the right arrow passes over it.
-  function newSlide(below = false) {
-    if (below) main.previousElementSibling.lastChild.prepend("more below \u2193 \u00b7 ");
-    else stack = element("section", slides);
+  let stack;
+  for (const { blocks, continues } of parts.reverse().filter((part) => part.blocks.length)) {
+    // The rest of a long result goes below its first slide, so that Enter can pass over it.
+    const goesOn = stack && (continues || blocks[0].matches(".unfolded"));
+    const title = stack && heading ? `${document.title} \u203a ${heading}` : document.title;
+    if (goesOn) stack.lastChild.querySelector("header").lastChild.prepend("continues \u00b7 ");
+    if (!goesOn || !blocks.every(isOutput)) stack = element("section", slides);
     const slide = element("section", stack);
-    const page = Object.assign(element("div", slide), { className: "page" });
-    const header = element("header", page);
-    element("span", header, main && title ? `${document.title} \u203a ${title}` : document.title);
-    element("span", header, slides.childElementCount);
-    main = element("main", page);
-    const aside = Object.assign(element("aside", slide), { className: "notes" });
-    aside.append(...notes.map((note) => note.cloneNode(true)));
-  }
-
-  function placeWhole(group) {
-    main.append(...group);
-    if (fits(main)) return true;
-    group.forEach((block) => block.remove());
-    return false;
-  }
-
-  function place(block) {
-    if (placeWhole([block])) return;
-    const picture = block.querySelector(".jp-RenderedImage > img");
-    if (picture) {
-      main.append(block);
-      const room = picture.offsetHeight - (main.scrollHeight - main.clientHeight) - 1;
-      if (room >= SMALLEST_PICTURE) return (picture.style.maxHeight = `${room}px`);
-    }
-    const needsCutting = main.appendChild(block).offsetHeight > main.clientHeight;
-    block.remove();
-    if (main.childElementCount && !needsCutting) newSlide();
-    while (!placeWhole([block])) {
-      const wasEmpty = !main.childElementCount;
-      const left = block.textContent.length + block.querySelectorAll("*").length;
-      pourPart(block, main, main);
-      if (wasEmpty && left <= block.textContent.length + block.querySelectorAll("*").length) {
-        return main.replaceChildren(block); // It cannot be cut, so it scrolls.
-      }
-      if (isBlank(block)) return;
-      newSlide(isOutput(block) && isOutput(main.lastElementChild ?? block));
-    }
-  }
-
-  newSlide();
-  for (const group of groupsOf(blocks.filter(isShown))) {
-    if (stack.childElementCount === 1 && placeWhole(group)) continue;
-    if (main.childElementCount) newSlide();
-    group.forEach(place);
+    const main = newPage(slide, title);
+    const number = slides.childElementCount + (stack.childElementCount > 1 ? `.${stack.childElementCount}` : "");
+    element("span", main.previousElementSibling, { textContent: number });
+    main.append(...blocks);
+    shrinkToFit(main);
+    revealInSteps(main);
+    element("aside", slide, { className: "notes" }).append(...blocks.flatMap((block) => block.notes ?? []));
   }
 }
 
-addEventListener("load", async () => {
+function paginateAll() {
   const slides = document.querySelector(".slides");
   const workbench = element("div", document.body); // Outside reveal.js, which hides slides until it has started.
   workbench.style.cssText = `position: absolute; font-family: ${getComputedStyle(slides).fontFamily}`;
   for (const section of slides.querySelectorAll(":scope > section > section")) paginate(section, workbench);
-  workbench.querySelectorAll(".page > main").forEach(revealInSteps);
   slides.replaceChildren(...workbench.children);
   workbench.remove();
-  await Reveal.initialize({
-    width: WIDTH,
-    height: HEIGHT,
-    margin: 0.02,
-    center: false,
-    controls: false, // They would cover the text.
-    hash: true,
-    transition: "none",
-    scrollActivationWidth: null,
-    pdfSeparateFragments: false,
-    plugins: [RevealNotes],
-  });
-});
+}
