@@ -4,6 +4,7 @@ import argparse
 import importlib
 import sys
 import time
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from companion import CompanionError
 from tests.benchmark.processes import Broken, isolate, require
 from tests.benchmark.report import PAGE, write
 
-SECTIONS = ["loops", "faults", "lessons", "sizes", "commands"]
+SECTIONS = ["loops", "faults", "lessons", "sizes", "outside_tools", "commands", "marking", "local"]
+WITH_TABLES_ON_THE_PAGE = {"loops", "local"}
+"""Of the others the page gets only the goals, since no user decides by the rest."""
 NEED_FRAMEWORKS = {"loops", "faults"}
 MOST_BUSY = 0.25
 
@@ -37,8 +40,8 @@ def measure(name: str, to_page: bool) -> bool:
     print(f"Measuring {name}...", file=sys.stderr)
     section = importlib.import_module(f"tests.benchmark.{name}").measure()
     print(f"\n## {name}\n\n{section.markdown(load)}\n", flush=True)
-    if to_page:
-        write(name, section.markdown(load))
+    if to_page and section.goals:
+        write(name, (section if name in WITH_TABLES_ON_THE_PAGE else replace(section, tables=[])).markdown(load))
     return all(goal.met for goal in section.goals)
 
 

@@ -36,7 +36,8 @@ def require(is_right, problem: str) -> None:
 def isolate() -> None:
     """Keep this process and its children to two cores, with no key, proxy, tracing or setting of the user's."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    kept = {name: os.environ[name] for name in ("PATH", "HOME", "LANG", "TMPDIR") if name in os.environ}
+    wanted = ("PATH", "HOME", "LANG", "TMPDIR", "HF_HOME", "BENCHMARK_GGUF")
+    kept = {name: os.environ[name] for name in wanted if name in os.environ}
     os.environ.clear()
     os.environ.update(kept | NO_TELEMETRY | {"PYTHONPATH": str(ROOT)})
 

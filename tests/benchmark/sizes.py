@@ -13,16 +13,17 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from companion import RecordingError, Run, connect, extract_final_answer, is_stuck, run_agent, show, views
+from companion import RecordingError, Run, connect, extract_final_answer, is_stuck, run_agent, scripted, show, views
 from companion.exercises import EXERCISES, Status, grade
 from companion.models.connect import live_client
 from companion.models.recordings import Recordings
 from companion.models.replay import ReplayTransport, Source
 from companion.models.request_key import ChatRequest
 from companion.models.transport import make_client
-from companion.views.diagrams import DIAGRAMS
+from companion.views.diagrams import diagram_names
 from tests.benchmark.processes import require, seconds_of
 from tests.benchmark.report import Goal, Section, figure, table
+from tests.exercises.cells import pasted
 from tests.support.server import USAGE, Server, says
 from tests.views.helpers import control, echo, live_html, marker_run
 
@@ -128,6 +129,21 @@ def asking(size: Size, *, is_recorded: bool):
     return ask
 
 
+def loading(size: Size):
+    finished(size).save(path := next(FOLDERS))
+    return lambda: Run.load(path)
+
+
+def going_on(size: Size):
+    earlier, (client, model) = finished(size), scripted(["FINAL_ANSWER: 1"])
+    return lambda: whole_run(Size("one more turn"), client, model, history=earlier)
+
+
+def trimming(size: Size):
+    client, model = scripted(size.replies)
+    return lambda: whole_run(size, client, model, context=lambda messages: messages[:2] + messages[2:][-10:])
+
+
 def on_run(view: Callable[[Run], object]):
     def prepare(size: Size):
         run = finished(size)
@@ -202,6 +218,10 @@ CALLS = [
     ("`connect()`", connecting, [RECORDINGS]),
     ("Replay one reply", lambda size: asking(size, is_recorded=True), [RECORDINGS]),
     ("The missing-recording error", lambda size: asking(size, is_recorded=False), [RECORDINGS]),
+    ("`run.save`", on_run(lambda run: run.save(next(FOLDERS))), [TURNS, REPLY]),
+    ("`Run.load`", loading, [TURNS, REPLY]),
+    ("A follow-up, with `history=`", going_on, [TURNS]),
+    ("A whole run, with `context=`", trimming, [TURNS]),
     ("`extract_final_answer`", parsing, [REPLY]),
     ("`is_stuck`", looking_for_a_rut, [TURNS, WORDY, REPLY]),
     ("The trace, as HTML", on_run(Run._repr_html_), [TURNS, REPLY]),
@@ -212,6 +232,7 @@ CALLS = [
     ("Open the guard lab", on_run(views.guard_lab), [TURNS, REPLY]),
     ("Open a comparison", on_run(lambda run: views.compare({"a": run, "b": run})), [TURNS, REPLY]),
 ]
+SAVED_RUNS = ("`run.save`", "`Run.load`")
 WIDGETS = [
     ("Loop player: step", stepping, [TURNS, REPLY]),
     ("Guard lab: move a slider", sliding, [TURNS, WORDY, REPLY]),
@@ -239,8 +260,10 @@ def as_table(heading: str, rows: list[tuple[str, Size, float, Size, float]]) -> 
 
 
 def checking(key: str) -> float:
+    solution = pasted(key)
+
     def check() -> None:
-        require(grade(key, EXERCISES[key].solution).status == Status.RIGHT, f"The solution to {key} is not right.")
+        require(grade(key, solution).status == Status.RIGHT, f"The solution to {key} is not right.")
 
     return typical_milliseconds(check)
 
@@ -256,11 +279,16 @@ def measure() -> Section:
         calls, widgets = timed(CALLS), timed(WIDGETS)
         checks = {key: checking(key) for key in EXERCISES}
         # One try each, since a diagram is kept once it is drawn.
-        diagrams = {name: 1000 * seconds_of(lambda name=name: views.diagram(name)) for name in DIAGRAMS}
+        diagrams = {name: 1000 * seconds_of(lambda name=name: views.diagram(name)) for name in diagram_names()}
     usual, large = (max(widgets, key=lambda row, at=at: row[at]) for at in (2, 4))
     goals = [
         Goal(f"The slowest answer of a widget at the usual size ({usual[0]})", usual[2], 100, " ms"),
         Goal(f"The slowest answer of a widget at the large size ({large[0]})", large[4], 100, " ms"),
+        *(
+            Goal(f"{row[0]}, {row[3].label}", row[4], 500, " ms")
+            for row in calls
+            if row[0] in SAVED_RUNS and row[3].turns > 2
+        ),
     ]
     spreads = [spread_row("Check an exercise's solution", checks), spread_row("Draw a diagram", diagrams)]
     tables = [

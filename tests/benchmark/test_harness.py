@@ -63,7 +63,7 @@ def test_a_goal_is_judged_before_its_figure_is_rounded():
     assert report.Goal("Time", 0.5001, 0.5, "×").row()[-1] == "**missed**"
 
 
-@pytest.mark.parametrize("section", SECTIONS)
+@pytest.mark.parametrize("section", sorted(set(SECTIONS) - {"faults", "commands"}))
 def test_writing_a_section_changes_only_what_is_between_its_markers(section, monkeypatch, tmp_path):
     before = report.PAGE.read_text(encoding="utf-8")
     monkeypatch.setattr(report, "PAGE", page := tmp_path / "page.md")
