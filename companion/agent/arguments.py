@@ -101,7 +101,8 @@ class _Reader:
         fields, others = as_object(schema.get("properties")), schema.get("additionalProperties")
         only_fields = bool(fields) and not schema.keys() & {"patternProperties", "allOf", "anyOf", "oneOf"}
         closed = others is False and "patternProperties" not in schema or others is None and only_fields
-        meant, faults = {}, []
+        meant: Json = {}
+        faults = []
         for name, item in value.items():
             faults += self.read(name, schema.get("propertyNames"), (*path, name))[1]
             if closed and name not in fields:

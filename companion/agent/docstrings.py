@@ -25,7 +25,8 @@ def read_docstring(docstring: str) -> tuple[str, dict[str, str]]:
     if style == "google":
         docstring = _GOOGLE_TITLE.sub("\n", docstring)  # griffe needs the blank line that people leave out.
         options |= {"returns_multiple_items": False, "returns_named_value": False}
-    told, notes = [], {}
+    told = []
+    notes: dict[str, str] = {}
     for section in griffe.Docstring(f"\n{docstring}").parse(style, **options):
         if section.kind.value in ("parameters", "other parameters"):
             notes |= {parameter.name.lstrip("*"): _flat(parameter.description) for parameter in section.value}

@@ -66,7 +66,7 @@ class _Reader:
     def unknown(self, value: Any) -> Any:
         if hasattr(value, "tolist"):
             return self.plain(value)
-        says_nothing = type(value).__str__ is object.__str__
+        says_nothing = inspect.getattr_static(value, "__str__") is object.__str__
         return self.first_items(value) if says_nothing and isinstance(value, Iterable) else _ADDRESS.sub("", str(value))
 
     def key(self, key: Any) -> Any:

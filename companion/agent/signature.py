@@ -163,7 +163,7 @@ def _compile(fields: tuple[_Field, ...]) -> tuple[TypeAdapter[Any], Json]:
         hint: Any = Annotated[field.hint, Field(alias=field.name, **note)]
         hints[field.name] = NotRequired[hint] if field.optional else hint
     validator: TypeAdapter[Any] = TypeAdapter(TypedDict("Arguments", hints))  # type: ignore[operator]
-    schema = validator.json_schema(schema_generator=_Schemas) | {"additionalProperties": False}
+    schema: Json = validator.json_schema(schema_generator=_Schemas) | {"additionalProperties": False}
     for field in fields:
         if field.none_by_default:
             schema["properties"][field.name]["default"] = None

@@ -23,6 +23,11 @@ class Tool:
         self.arguments_schema: Json = tidy({"type": "object", "properties": {}} | schema)
         self._whole_schema, self._check = schema, check
 
+    @property
+    def __name__(self) -> str:
+        """As on a function, so that a loop written for functions takes any tool."""
+        return self.name
+
     def __repr__(self) -> str:
         return f"<tool {self.name}({', '.join(self.arguments_schema['properties'])})>"
 
@@ -71,8 +76,6 @@ def tool_schema(function: Callable[..., Any]) -> Json:
 
 
 def tool_name(function: Callable[..., Any]) -> str:
-    if isinstance(function, Tool):
-        return function.name
     return str(getattr(written(function), "__name__", type(written(function)).__name__))
 
 

@@ -53,7 +53,7 @@ def start_server(
     folder = None if cwd is None else Path(cwd).expanduser()
     if folder and not folder.is_dir():
         raise SetupError(f"There is no folder {folder}.")
-    command = [*_command_for(os.path.expanduser(program), folder), *map(os.fspath, arguments)]
+    command = [*_command_for(os.path.expanduser(program), folder), *map(str, arguments)]
     return Server(Connection(Path(program).name, command, dict(env or {}), folder, timeout), prefix, timeout)
 
 
