@@ -70,7 +70,10 @@ class Sandbox:
             return self.run(code) or NOTHING_PRINTED
 
         told = ["Run Python and get what it prints. Nothing is kept between calls. There is no pandas or numpy."]
-        told += [f"The variable {name} is {_in_outline(value)}." for name, value in self.variables.items()]
+        told += [
+            f"Use the variable {name}, which holds the real data: {_in_outline(value)}."
+            for name, value in self.variables.items()
+        ]
         told += [f"You can call {tool.as_text()}" for tool in self.functions]
         told += ["You can read the files that os.listdir() names."] if self.folder else []
         run_python.__doc__ = " ".join(told)
@@ -203,4 +206,4 @@ def _in_outline(value: Any) -> str:
     if isinstance(value, list | tuple) and value and isinstance(value[0], dict):
         fields = ", ".join(f"{key} ({type(item).__name__})" for key, item in value[0].items())
         return f"a list of dicts with the keys {one_line(fields, 1000)}"
-    return f"of type {type(value).__name__}"
+    return f"a value of type {type(value).__name__}"

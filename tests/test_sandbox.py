@@ -113,7 +113,7 @@ def test_a_function_that_is_handed_in_has_its_arguments_checked():
 
 def test_the_tool_tells_the_model_the_shape_and_not_the_data():
     tool = Sandbox({"people": [{"name": "Ada", "age": 36}]}).tool
-    assert "people is a list of dicts with the keys name (str), age (int)" in tool.description
+    assert "people, which holds the real data: a list of dicts with the keys name (str), age (int)" in tool.description
     assert "Ada" not in tool.description
     asked = [tool_call("run_python", code=code) for code in ("people[0]['age']", "age = 1", "1 / 0")]
     run = run_tool_agent("Go.", [tool], **script(asked, "Done."))
