@@ -1,6 +1,7 @@
 """The one place where the agent sends a request, and turns whatever comes back into a `Reply`."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -37,6 +38,7 @@ from companion.wire import (
 
 # Some servers answer HTTP 400 for what is really the model's doing.
 _REPLY_IN_AN_ERROR = {"tool_use_failed", "content_filter", "content_policy_violation"}
+_ABOUT_THE_FORMAT = re.compile("response.format|schema|grammar|structured.output", re.IGNORECASE)
 
 
 class Model:
@@ -133,6 +135,8 @@ class Model:
             is_call = fault["code"] == "tool_use_failed"
             message = {"content": fault.get("failed_generation")} if is_call else {"refusal": said}
             return {"choices": [{"message": message, "finish_reason": fault["code"] if is_call else "refusal"}]}
+        if self.protocol.if_format_refused and _ABOUT_THE_FORMAT.search(said):
+            raise ProviderError(f"{self.protocol.if_format_refused} The server said: {said}") from None
         if isinstance(error, CompanionError) and not isinstance(error, SetupError):
             raise error  # A client from `connect()` has written a good sentence already.
         if isinstance(error, APIConnectionError):

@@ -27,6 +27,8 @@ class Protocol(ABC):
     name = ""
     default_prompt = ""
     default_nudge = prompts.NUDGE
+    if_format_refused = ""
+    """Advice for the caller, if the server will not take this protocol's `response_format`."""
 
     def __init__(self, options: Options) -> None:
         self.options, self.nudge = options, options.nudge or self.default_nudge

@@ -195,6 +195,15 @@ def test_an_empty_answer_is_no_answer():
     assert guided([step(answer=" "), DONE]).answer == "Done."
 
 
+@pytest.mark.parametrize("plain", [False, True])
+@pytest.mark.parametrize("said", ["This response_format type is unavailable now", "json_schema is not supported"])
+def test_a_server_that_refuses_schemas_gets_a_clear_error(live, plain, said):
+    server, to = live([fails(400, said)])
+    to |= {"client": OpenAI(base_url=server.url, api_key=KEY)} if plain else {}
+    run = run_guided_agent("Do it.", [add], **to, show=False)
+    assert run.stop == "error" and said in run.reason and "run_tool_agent" in run.reason
+
+
 def test_settings_cannot_replace_the_schema():
     with pytest.raises(SetupError, match="answer_type"):
         guided([DONE], settings={"response_format": {"type": "json_object"}})
