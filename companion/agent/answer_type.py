@@ -44,7 +44,8 @@ def ask_for(answer_type: Any) -> str:
 def parse_answer(answer: str, answer_type: Any) -> Any:
     """Read the answer as JSON, also inside a fence or a sentence, or else as one bare value, such as a date."""
     adapter, found, complaints = TypeAdapter(answer_type), extract_json(answer), []
-    for candidate in [answer] if found is None and answer != "null" else [found, answer]:
+    candidates: list[Any] = [answer] if found is None and answer != "null" else [found, answer]
+    for candidate in candidates:
         meant, slips = read_as_meant(candidate, adapter.json_schema())  # As strictly as a tool's arguments.
         said = [f"{_place(slip.path)} {slip.kind}{f' ({slip.advice})' if slip.advice else ''}" for slip in slips]
         try:

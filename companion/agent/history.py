@@ -34,7 +34,7 @@ def checked_messages(given: Any, whose: str) -> list[Json]:
         if not (isinstance(message, dict) and message.get("role") in ROLES):
             raise SetupError(f"{wanted}, but message {number} is {message!r:.60}.")
     if fault := next(iter(_parted(messages)), None):
-        raise SetupError(f"{whose} parts a tool's result from its call: {fault}. Keep both, or drop both.")
+        raise SetupError(f"{whose} has a tool's result apart from its call: {fault}. Keep both, or drop both.")
     return messages
 
 

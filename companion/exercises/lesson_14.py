@@ -19,7 +19,7 @@ _SYSTEM = {"role": "system", "content": "Be brief."}
 def _task(number: int, result: str = "") -> list[Json]:
     """The messages of one finished task, which uses a tool if it has a `result`."""
     call = {"role": "assistant", "content": None, "tool_calls": [tool_call("look") | {"id": f"c{number}"}]}
-    looking = [call, {"role": "tool", "tool_call_id": f"c{number}", "content": result}] if result else []
+    looking: list[Json] = [call, {"role": "tool", "tool_call_id": f"c{number}", "content": result}] if result else []
     return [{"role": "user", "content": f"Task {number}"}, *looking, {"role": "assistant", "content": "Done."}]
 
 

@@ -121,7 +121,7 @@ def test_a_script_follows_a_loop_of_ones_own_that_trims():
 @pytest.mark.parametrize("context", [lambda m: m[-1:], lambda m: m[:3]], ids=["no call", "no result"])
 def test_a_context_that_parts_a_result_from_its_call_is_refused_before_the_request(live, context):
     server, to = live([calls(call("add", {"a": 1, "b": 2}))])
-    with pytest.raises(SetupError, match="parts a tool's result from its call") as error:
+    with pytest.raises(SetupError, match="result apart from its call") as error:
         run_tool_agent("Go.", [add], **to, context=context)
     assert (len(server.requests), error.value.run.calls[0].result) == (1, "3")
 
