@@ -78,6 +78,8 @@ class _Reader:
             if (path, id(schema)) not in self.unions:
                 self.unions[path, id(schema)] = self.best_of(value, choices, path)
             return self.unions[path, id(schema)]
+        if isinstance(value, dict | list) and not _could_be(value, schema):
+            return value, [Fault(path)]
         if isinstance(value, dict):
             return self.read_object(value, schema, path)
         if isinstance(value, list):
@@ -145,7 +147,7 @@ def _read_plain(value: Any, schema: Json, path: Path) -> Reading:
         value = str(value)
     if types in _NUMBERS and isinstance(value, str) and type(parse_json(value)) in (int, float):
         value = parse_json(value)
-    no_number = isinstance(value, bool) or not math.isfinite(number or 0)
+    no_number = isinstance(value, bool) or (types == {"number"} and not math.isfinite(number or 0))
     other_kind = isinstance(value, str) and value != schema.get("const", value)  # Tells a union's members apart.
     return value, [Fault(path)] if other_kind or (no_number and types in _NUMBERS) else []
 
@@ -153,5 +155,7 @@ def _read_plain(value: Any, schema: Json, path: Path) -> Reading:
 def _as_number(value: Any) -> float | None:
     try:
         return float(value)
-    except (TypeError, ValueError, OverflowError):
+    except OverflowError:
+        return math.inf
+    except (TypeError, ValueError):
         return None

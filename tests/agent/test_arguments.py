@@ -46,6 +46,10 @@ class Pair(TypedDict, total=False):
     left: int
 
 
+class Slot(typing.NamedTuple):
+    at: dt.time
+
+
 class Open(BaseModel):
     model_config = ConfigDict(extra="allow")
     name: str
@@ -127,6 +131,8 @@ def test_a_value_arrives_as_it_was_meant(hint, sent, meant):
         (int, True, "integer"),
         (float | None, False, "number"),
         (float, "nan", "number"),
+        pytest.param(float, 10**400, "number", id="too large for a float"),
+        (Slot, {"at": 1430}, "array"),
         (dt.datetime, "20270315", "YYYY-MM-DDTHH:MM:SS"),
         (dt.datetime | None, 1800000000, "YYYY-MM-DDTHH:MM:SS"),
         (dt.datetime, "next Monday", "YYYY-MM-DDTHH:MM:SS"),
