@@ -9,6 +9,7 @@ import pytest
 
 from companion import SetupError, run_react_agent, run_tool_agent, tool_call
 from companion.mcp import ServerError, start_server
+from companion.mcp.checks import check_by_schema
 from tests.support.clients import script
 
 SERVERS = Path(__file__).with_name("mcp_servers")
@@ -154,3 +155,21 @@ def test_a_server_that_will_not_start_is_explained_and_gone(source, timeout, mes
 def test_a_bad_command_is_explained(program, error, message):
     with pytest.raises(error, match=message):
         start_server(program)
+
+
+@pytest.mark.parametrize(
+    ("rule", "good", "bad"),
+    [
+        ({"type": "integer", "minimum": 1}, [1, 2.0], [0, 1.5, None, [1]]),
+        ({"type": "number", "exclusiveMaximum": 1}, [0.5], [1, "low"]),
+        ({"type": ["boolean", "null"]}, [False, None], [0, "no"]),
+        ({"type": "string", "maxLength": 2}, ["ab"], ["abc", True]),
+        ({"enum": [1, "a"]}, [1, "a"], [2, True]),
+        ({"type": "array", "minItems": 1, "items": {"const": 1}}, [[1]], [[], [2], 1]),
+        ({"anyOf": [{"type": "integer"}, {"$ref": "#/definitions/Seat"}]}, [1, {"row": 1}], [{}, "a", None]),
+    ],
+    ids=str,
+)
+def test_a_schema_alone_is_a_check(rule, good, bad):
+    schema = {"properties": {"value": rule}, "definitions": {"Seat": {"type": "object", "required": ["row"]}}}
+    assert [value for value in good + bad if not check_by_schema(schema, {"value": value})[1]] == good

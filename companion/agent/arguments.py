@@ -44,30 +44,12 @@ def _place(path: Path) -> str:
     return one_line(".".join(map(str, path))) or "The call"
 
 
-def check_by_schema(schema: Json, arguments: Json) -> tuple[Json, list[Fault]]:
-    """The check of a tool that has a schema and no Python types."""
-    import jsonschema
-    import referencing
-
-    kind = jsonschema.validators.validator_for(schema, jsonschema.Draft202012Validator)
-    faults = []
-    for error in kind(schema, registry=referencing.Registry()).iter_errors(arguments):  # Empty, so no $ref is fetched.
-        path = tuple(error.absolute_path)
-        missing = (
-            [name for name in error.validator_value if name not in error.instance]
-            if error.validator == "required"
-            else []
-        )
-        faults += [Fault((*path, name), MISSING) for name in missing] or [Fault(path)]
-    return arguments, faults
-
-
 def read_as_meant(arguments: Json, schema: Json) -> Reading:
     """A copy of the arguments with harmless slips mended, and the faults that a validator would let through."""
-    return _Reader(schema).read(arguments, schema, ())
+    return Reader(schema).read(arguments, schema, ())
 
 
-class _Reader:
+class Reader:
     def __init__(self, root: Json) -> None:
         self.root = root
         self.unions: dict[tuple[Path, int], Reading] = {}  # Without it, nested unions take exponential time.
@@ -78,7 +60,7 @@ class _Reader:
             if (path, id(schema)) not in self.unions:
                 self.unions[path, id(schema)] = self.best_of(value, choices, path)
             return self.unions[path, id(schema)]
-        if isinstance(value, dict | list) and not _could_be(value, schema):
+        if isinstance(value, dict | list) and not could_be(value, schema):
             return value, [Fault(path)]
         if isinstance(value, dict):
             return self.read_object(value, schema, path)
@@ -96,7 +78,7 @@ class _Reader:
 
     def best_of(self, value: Any, choices: list[Json], path: Path) -> Reading:
         """The reading with the fewest faults, and of those, one that leaves the value as it was sent."""
-        readings = [self.read(value, choice, path) for choice in choices if _could_be(value, self.resolved(choice))]
+        readings = [self.read(value, choice, path) for choice in choices if could_be(value, self.resolved(choice))]
         return min(readings, key=lambda reading: (len(reading[1]), reading[0] != value), default=(value, []))
 
     def read_object(self, value: Json, schema: Json, path: Path) -> Reading:
@@ -111,7 +93,7 @@ class _Reader:
                 advice = f"no such field. The fields are {', '.join(fields)}" if path else ""
                 faults.append(Fault((*path, name), UNKNOWN, advice))
             elif item is None and as_object(fields.get(name)).get("default", ...) is None and not _needs(schema, name):
-                if _could_be(None, self.resolved(fields[name])):  # Else `limit: int = None` gets its default.
+                if could_be(None, self.resolved(fields[name])):  # Else `limit: int = None` gets its default.
                     meant[name] = None
             else:
                 meant[name], found = self.read(item, fields.get(name, others), (*path, name))
@@ -123,22 +105,22 @@ def _needs(schema: Json, name: str) -> bool:
     return name in schema.get("required", ())
 
 
-def _could_be(value: Any, schema: Json) -> bool:
+def could_be(value: Any, schema: Json) -> bool:
     """Whether the shape fits. One plain value may be read as another, but never as a list, an object or null."""
     if choices := objects_in(schema.get("anyOf") or schema.get("oneOf")):
-        return any(_could_be(value, choice) for choice in choices)
+        return any(could_be(value, choice) for choice in choices)
     shape = {dict: "object", list: "array", type(None): "null"}.get(type(value))
-    types = _types(schema)
+    types = types_of(schema)
     return not types or (shape in types if shape else bool(types - {"object", "array", "null"}))
 
 
-def _types(schema: Json) -> set[str]:
+def types_of(schema: Json) -> set[str]:
     named = schema.get("type", [])
     return {named} if isinstance(named, str) else set(named)
 
 
 def _read_plain(value: Any, schema: Json, path: Path) -> Reading:
-    types, number = _types(schema) - {"null"}, _as_number(value)
+    types, number = types_of(schema) - {"null"}, _as_number(value)
     if (form := TIME_FORMS.get(str(schema.get("format")))) and number is not None:
         return value, [Fault(path, advice=f"write it in quotes, as {form}")]
     if types == {"string"} and type(value) is float:  # 3.10 has already become 3.1.

@@ -105,7 +105,8 @@ class Connection:
     async def _connect(self, parameters: Any) -> None:
         import mcp
 
-        async with mcp.Client(self._overheard(parameters)) as self._client:
+        # A model reads only a result's text, and checking the rest would import jsonschema.
+        async with mcp.Client(self._overheard(parameters), validate_tool_results=False) as self._client:
             page = await self._client.list_tools()
             listing = list(page.tools)
             while page.next_cursor:

@@ -11,10 +11,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from companion.agent.arguments import check_by_schema
 from companion.agent.guards import PARENT
 from companion.agent.tool import Tool
 from companion.errors import CompanionError, SetupError
+from companion.mcp.checks import check_by_schema
 from companion.mcp.connection import Connection
 from companion.text import count
 from companion.wire import Json
