@@ -25,6 +25,7 @@ from companion.text import count, say
 # Whatever else is installed or configured, and with no file written but the recordings.
 _ALONE = ["--disable-plugin-autoload", "--noconftest", "-o", "addopts=", "--capture=no", "--tb=line"]
 _ALONE += ["-p", "no:cacheprovider", "-p", "no:logging", "-p", "no:faulthandler"]
+_ALONE += ["-p", "no:unraisableexception"]  # It collects all of the kernel's garbage five times over.
 
 
 class Project:

@@ -8,6 +8,7 @@ import pytest
 from openai import OpenAI
 
 from companion.errors import CompanionError, SetupError
+from companion.local import LocalModel
 from companion.models.connect import live_for_recording, replay_client
 from companion.models.providers import LOCAL
 from companion.models.recordings import Recordings
@@ -52,6 +53,8 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         return
     try:
         live = live_for_recording(*((None, model, where) if "://" in where else (where, model, None)))
+        if live.provider is LOCAL:
+            LocalModel.of(model).prepare()  # Now, since a test would hide the download's progress bar.
     except CompanionError as error:
         raise pytest.UsageError(str(error)) from None
     config.add_cleanup(live.transport.close)

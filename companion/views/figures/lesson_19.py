@@ -9,7 +9,7 @@ from companion.views.sketch import Sketch
 def handed_a_client(s: Sketch) -> None:
     """Two callers hand a client to the same function, answer. In the shop, main hands it one that reaches a live
     model. In a test, the recorded fixture hands it one that reads recordings."""
-    s.box(350, 120, (150, 150), "answer(client, ...)", "the same code\nin both", GREY)
+    s.box(350, 120, (150, 150), "answer()", "the same code\nin both", GREY)
     for y, caller, where, reply, cost, colour in [
         (72, "main()", "in the shop", "A live model", "paid for, and varies", BLUE),
         (168, "A test", "on any computer", "Recordings", "free, and the same", GREEN),
