@@ -3,6 +3,7 @@
 import atexit
 import inspect
 import io
+import os
 import shutil
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import pytest
 from openai import OpenAI
@@ -23,7 +25,7 @@ from companion.models.replay import Source
 from companion.text import count, say
 
 # Whatever else is installed or configured, and with no file written but the recordings.
-_ALONE = ["--disable-plugin-autoload", "--noconftest", "-o", "addopts=", "--capture=no", "--tb=line"]
+_ALONE = ["--noconftest", "-o", "addopts=", "--capture=no", "--tb=line"]
 _ALONE += ["-p", "no:cacheprovider", "-p", "no:logging", "-p", "no:faulthandler"]
 _ALONE += ["-p", "no:unraisableexception"]  # It collects all of the kernel's garbage five times over.
 
@@ -44,7 +46,11 @@ class Project:
     def test(self, only: str = "", record_from: tuple[OpenAI, str] | None = None) -> None:
         """Run pytest. `only` is its -k, and `record_from=(client, model)` is its --record-from."""
         run = _Run(Source(*record_from, COMPATIBLE, "the lesson's client") if record_from else None)
-        with _fresh_imports(self.folder), redirect_stdout(io.StringIO()):
+        with (
+            _fresh_imports(self.folder),
+            patch.dict(os.environ, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"),
+            redirect_stdout(io.StringIO()),
+        ):
             ended = pytest.main([str(self.folder), "-k", only, *_ALONE], plugins=[testing, run])
         if ended == pytest.ExitCode.INTERRUPTED and not run.outcomes["error"]:
             raise KeyboardInterrupt

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from companion.cli.notebooks import notebooks_in
 from companion.models.recordings import Recordings, recordings_for
-from companion.models.replay_log import ReplayLog
 
-__all__ = ["ReplayLog", "lessons_left_out", "recordings_for", "unused_recordings"]
+__all__ = ["lessons_left_out", "recordings_for", "unused_recordings"]
 
 
 def unused_recordings(recordings: Recordings, used: Iterable[str]) -> list[str]:

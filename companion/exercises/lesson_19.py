@@ -135,6 +135,7 @@ def _try_on(attempt: Attempt, run: Json, refunds: list[int]) -> tuple[bool, list
             return False
         return True
 
+    attempt.tries += 1
     return attempt.run(passes), asked
 
 
@@ -241,6 +242,7 @@ def _answer_by_responses(attempt: Attempt) -> None:
         "'choices'": "A response of this API has no choices. Its items are in response.output.",
         "'function'": "A call of this API is flat: call.name and call.arguments.",
         "'name'": 'Not every item is a call. Keep those whose type is "function_call".',
+        "not subscriptable": 'What the model sends is objects, not dicts: write item.type, and not item["type"].',
         "'messages'": "The history is called input= here.",
     }
     adding, thinking = _calls("add", a=19, b=23), {"type": "reasoning", "summary": []}

@@ -14,6 +14,7 @@ from tests.exercises.cells import changed, grade_cell
         ("19.2", '"52" in', '"$52" in', "any way"),
         ("19.2", 'assert run["stop"] == "answered"', "pass", "Half an answer"),
         ("19.2", "order 1001", "that order", "about order 1001"),
+        ("19.3", "item.type", 'item["type"]', "objects, not dicts"),
         ("19.3", "call.call_id", "call.id", "not call.id"),
         ("19.3", "items += response.output", "items += calls", "all of response.output"),
         ("19.3", "tools=tools", "tools=schemas", "flat dict"),
