@@ -131,7 +131,8 @@ def with_roster(students: list[Student], roster: list[Listed]) -> list[Student]:
     for student in unmatched:
         doubtful = _letters(student.name) in listed_names
         student.notes.append("The name is shared, so match it by hand." if doubtful else "Not on the roster.")
-        student.notes += [f"{each.name} has this id on it." for each in roster if student.id and each.id == student.id]
+        if student.id and any(person.id == student.id for person in roster):
+            student.notes.append("The roster has this id under another name.")
     return [*rows.values(), *unmatched]
 
 

@@ -90,7 +90,7 @@ def test_a_number_from_moodle_does_not_give_one_students_marks_to_another():
         ("Di Wu", [], ""),
         ("Cy Roy", ["Cy Roy"], rows[3][2]),
     ]
-    assert "Di Wu" in rows[3][2]
+    assert rows[3][2] == "Not on the roster. The roster has this id under another name."
 
 
 def test_namesakes_are_told_apart_by_id_or_not_at_all():
