@@ -19,9 +19,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, upgrade
 from companion.cli import exports
 from companion.cli.folders import make_folder
 from companion.cli.notebooks import LESSONS, PACKAGE, for_reading, read_notebook, write_notebook
-from companion.cli.recording_sets import recordings_for
 from companion.errors import SetupError
-from companion.models.recordings import SHIPPED, Recordings
+from companion.models.recordings import SHIPPED, Recordings, recordings_for
 from companion.text import count, say
 
 MARK = "companion_colab_edition"

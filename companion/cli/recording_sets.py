@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from companion.cli.notebooks import notebooks_in
-from companion.models.recordings import Recordings, recordings_for
-
-__all__ = ["lessons_left_out", "recordings_for", "unused_recordings"]
+from companion.models.recordings import Recordings
 
 
 def unused_recordings(recordings: Recordings, used: Iterable[str]) -> list[str]:
