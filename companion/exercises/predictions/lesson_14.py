@@ -19,4 +19,6 @@ QUESTIONS = {
     ),
 }
 
-WHY = "The question and the recent tasks are the same. Only the summary differs, and it is all that is left of the past."
+WHY = (
+    "The question and the recent tasks are the same. Only the summary differs, and it is all that is left of the past."
+)
