@@ -53,6 +53,8 @@ class _Reader:
             return self.wait_for(self.first_async_items(value))
         if _is_table(value):  # Its str() would leave rows and columns out.
             return value.to_csv(lineterminator="\n")
+        if type(value).__name__ in ("NaTType", "NAType"):  # A gap in a pandas table.
+            return None
         if hasattr(value, "tolist"):  # NumPy and the like. Its times would come out as counts of nanoseconds.
             is_time = getattr(getattr(value, "dtype", None), "kind", None) in ("m", "M")
             return self.plain((value.astype(str) if is_time else value).tolist())
