@@ -35,7 +35,8 @@ class QuietShell(InteractiveShell):
 class Student:
     def __init__(self) -> None:
         self.shell: Any = QuietShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-        self.shell.display_formatter.format = self.shell.display_pub.publish = lambda *_, **__: ({}, {})
+        for showing, method in [(self.shell.display_formatter, "format"), (self.shell.display_pub, "publish")]:
+            setattr(showing, method, lambda *_, **__: ({}, {}))
         for module, name in [(companion.exercises, "check"), (companion.marking, "check_examples")]:
             setattr(module, name, self.shell.ignore)  # The marker asks for each check, once.
         for owner, name in [(companion.exercises, "solution"), (Exercise, "solution_cell")]:
