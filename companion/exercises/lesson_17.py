@@ -84,7 +84,7 @@ def _report_on(attempt: Attempt) -> None:
         seen = [one for one in jobs if one in all_text(stage.messages(call))]
         attempt.require(seen == [job], f"call {call} sees only {job!r}", written(seen), "Start each job afresh, alone.")
     stage = Stage(attempt, [_CUT_OFF, "Sent."], conversation=False)
-    advice = "A run that fails has no answer. Report its stop reason, and go on to the next job."
+    advice = "A run that fails has no answer. Report its stop reason, run.stop, and go on to the next job."
     stage.expect((jobs[:2], []), ["Not done: cut_off", "Sent."], 2, advice)
 
 

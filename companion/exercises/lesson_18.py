@@ -103,6 +103,7 @@ def one_way_agent(
     starter="return run_tool_agent(task, private + outside, client=client, model=model)",
 )
 def _one_way_agent(attempt: Attempt) -> None:
+    attempt.crash_advice[UnboundLocalError] = "To assign to a variable of the outer function, first write `nonlocal`."
     ran: list[str] = []
 
     def noting(name: str) -> Callable[[], str]:

@@ -291,7 +291,8 @@ from companion import run_tool_agent, scripted, tool_call
 def hang(): time.sleep(600)
 async def wait(): await asyncio.sleep(600)
 client, model = scripted([[tool_call("hang"), tool_call("wait")], "Done."])
-print(run_tool_agent("Go.", [hang, wait], client=client, model=model, tool_timeout=0.1, parallel=True, show=False).answer)
+run = run_tool_agent("Go.", [hang, wait], client=client, model=model, tool_timeout=0.1, parallel=True, show=False)
+print(run.answer)
 """
 
 

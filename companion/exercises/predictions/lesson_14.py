@@ -9,7 +9,7 @@ QUESTIONS = {
             "The answer is right, but slow.",
         ],
         answer=1,
-        why="A model reads every token of a request, and the server has room for only so many. Past that, nothing runs.",
+        why="A model reads every token of a request, and the server has room for only so many. Past that, it stops.",
     ),
     "14.2": Question(
         "We told the second summary to keep every name, day and number. How does it do on the quiz?",
