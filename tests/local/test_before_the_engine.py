@@ -73,7 +73,10 @@ def test_too_little_memory_is_refused_with_both_figures(monkeypatch):
         require_memory(1_900_000_000)
 
 
-@pytest.mark.parametrize("content", ["", "[]", "{}", json.dumps({"pid": os.getpid(), "port": 1, "key": "k"})])
+@pytest.mark.parametrize(
+    "content",
+    ["", "[]", "{}", pytest.param(json.dumps({"pid": os.getpid(), "port": 1, "key": "k"}), id="another process")],
+)
 def test_a_card_that_is_damaged_or_names_another_process_is_no_server(tmp_path, content):
     (card := tmp_path / "card.json").write_text(content, encoding="utf-8")
     assert Server.on(card) is None
