@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from companion.agent.run import Run, Stop
+from companion.agent.run import Run
+from companion.agent.stops import Stop
 from companion.errors import CompanionError, ProviderError, RecordingError, SetupError
 from companion.evaluation.tasks import TASKS, Task
 from companion.text import count, say
@@ -68,6 +69,10 @@ class Report:
         return "\n".join(filter(None, [" | ".join(parts), *crashed, self.unfinished]))
 
 
+class _BrokeOff(ProviderError):
+    """A run ended in an error after the model had replied. So the set-up works, and no cell should crash."""
+
+
 def evaluate(agent: Callable[[str], Run | str | None], tasks: Iterable[Task] = TASKS) -> Report:
     """Give each task's question to `agent`, which returns a `Run` or the answer as text."""
     tasks = list(tasks)
@@ -81,12 +86,12 @@ def evaluate(agent: Callable[[str], Run | str | None], tasks: Iterable[Task] = T
             report.results.append(_attempt(agent, task))
             say("#" if report.results[-1].passed else ".", end="")
     except (KeyboardInterrupt, CompanionError) as error:
-        if not report.results or isinstance(error, RecordingError):
+        if isinstance(error, RecordingError) or not (report.results or isinstance(error, _BrokeOff)):
             raise
         why = str(error) or "You stopped it."
         report.unfinished = f"Unfinished: only {len(report.results)} of {len(tasks)} tasks were tried. {why}"
     finally:
-        say("]")
+        say(f"] {report.unfinished}".strip())
     return report
 
 
@@ -105,5 +110,5 @@ def _attempt(agent: Callable[[str], Run | str | None], task: Task) -> Result:
     if outcome.stop == Stop.INTERRUPTED:
         raise KeyboardInterrupt
     if outcome.stop == Stop.ERROR:
-        raise ProviderError(outcome.reason)
+        raise (_BrokeOff if outcome.steps else ProviderError)(outcome.reason)
     return Result(task, outcome.answer, task.passes(outcome.answer), outcome)

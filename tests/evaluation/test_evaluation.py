@@ -1,6 +1,6 @@
 import pytest
 
-from companion import RecordingError, SetupError, run_agent, scripted
+from companion import RecordingError, SetupError, run_agent, run_guided_agent, scripted
 from companion.evaluation import TASKS, TEST_TASKS, Task, evaluate, interval
 
 SUMS = [Task("6 x 7?", 42), Task("6 x 8?", 48), Task("Weather?", "rain", needs_tool=True)]
@@ -129,6 +129,13 @@ def test_a_provider_failure_does_not_lower_the_score():
     report = evaluate(lambda question: run_agent(question, client=client, model=model, show=False), SUMS)
     assert report.rate[0] == 1
     assert "only 1 of 3" in report.unfinished
+
+
+def test_a_server_that_ignores_schemas_gives_an_unfinished_report_and_says_so(capsys):
+    client, model = scripted(["Not JSON."])
+    report = evaluate(lambda question: run_guided_agent(question, [], client=client, model=model, show=False), SUMS)
+    assert report.results == []
+    assert "only 0 of 3 tasks were tried. Two replies in a row did not fit the schema" in capsys.readouterr().out
 
 
 def test_a_missing_recording_is_not_a_wrong_answer():
