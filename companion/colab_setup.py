@@ -17,7 +17,7 @@ from zipfile import BadZipFile, ZipFile
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-NOT_IN_COLAB = {"jupyterlab"}
+NOT_IN_COLAB = {"jupyterlab", "jupyter-server"}
 
 
 def install(course: ZipFile) -> None:

@@ -20,7 +20,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?://|#)([^)#]+)", PAGES[page])
+    links = re.findall(r"\]\((?!https?://|#)([^)#]+)(?:#[^)]*)?\)(?!`)", PAGES[page])  # But not a quoted one.
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 

@@ -169,7 +169,7 @@ def test_an_edition_of_a_real_lesson_is_still_replaced_after_git_changed_its_lin
     ("words", "cause"),
     [
         (["out", "nowhere"], "nowhere"),
-        (["mine/a.ipynb", "mine"], "is a file"),
+        (["mine/a.ipynb", "mine"], "the folder to write to comes first"),
         (["out", "mine", "a.ipynb"], "would both become"),
         (["out", "a.ipynb"], "not a readable notebook"),
     ],
