@@ -71,4 +71,5 @@ CONTENDERS = {
     "smolagents/code+advice": partial(smolagents, "CodeAgent", instructions=ADVICE),
     "smolagents/code+schema": partial(smolagents, "CodeAgent", use_structured_outputs_internally=True),
     "smolagents/tools": partial(smolagents, "ToolCallingAgent", max_tool_threads=1),
+    "smolagents/tools+advice": partial(smolagents, "ToolCallingAgent", max_tool_threads=1, instructions=ADVICE),
 }
