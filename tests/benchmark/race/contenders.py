@@ -63,7 +63,6 @@ def smolagents(agent, task, tools, url, model, **options):
 CONTENDERS = {
     "guided": partial(ours, "run_guided_agent"),
     "native": partial(ours, "run_tool_agent"),
-    "native/advice": partial(ours, "run_tool_agent", system_prompt=ADVICE),
     "pydantic-ai": pydantic_ai,
     "pydantic-ai/advice": partial(pydantic_ai, instructions=ADVICE),
     "pydantic-ai/advice+output-tool": partial(pydantic_ai, instructions=ADVICE, output_tool=True),
