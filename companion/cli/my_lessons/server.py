@@ -21,14 +21,14 @@ class LessonKernels(KernelSpecManager):
 
 class LessonFiles(AsyncLargeFileManager):
     async def get(self, path: str, content: bool = True, *args: Any, **options: Any) -> Any:
-        file = Path(self._get_os_path(path.strip("/")))
+        file = Path(self._get_os_path(path.strip("/")))  # type: ignore[no-untyped-call]
         if content and file.name == HOME and file.exists():
             with suppress(OSError):  # In a folder that cannot be written to, the page opens as it is.
                 write_home(file.parent)
-        return _with_cards(await super().get(path, content, *args, **options))
+        return _with_cards(await super().get(path, content, *args, **options))  # type: ignore[no-untyped-call]
 
     async def save(self, model: dict[str, Any], path: str = "") -> Any:
-        return await super().save(_with_cards(model), path)
+        return await super().save(_with_cards(model), path)  # type: ignore[no-untyped-call]
 
 
 def _with_cards(model: dict[str, Any]) -> dict[str, Any]:
