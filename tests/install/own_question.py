@@ -24,7 +24,7 @@ def assert_a_changed_question_gets_a_live_answer(path, run_all, weights, place):
     write_notebook(lesson, path)
     with Mirror(weights) as mirror:
         computer = {"HF_ENDPOINT": mirror.url, "HF_HOME": str(place / "hub"), "XDG_CACHE_HOME": str(place / "cache")}
-        computer["COMPANION_REPLAY_ONLY"] = ""
+        computer |= {"COMPANION_REPLAY_ONLY": "", "OMP_NUM_THREADS": "1"}  # Beside other tests, threads only wait.
         error = said(run_all(path, **computer).cells[-1])
         old, new = re.search(r"change (connect\(\)) to (connect\(.*?\))", error).groups()
         assert not mirror.gets
