@@ -274,7 +274,7 @@ def test_typings_typed_dict_works_or_the_cause_is_named():
         "Find it.\n\nArgs:\n    town (str): Where\n        to look.\n\nReturns:\n    The place.",
         "Find it.\nArgs:\n    town: Where to look.\nReturns:\n    The place.",
         "Find it.\n\nParameters\n----------\ntown : str\n    Where to look.\n\nReturns\n-------\nstr\n    The place.",
-        "Find it.\n\n:param town: Where to look.\n:returns: The place.",
+        "Find it.\n\n:param town: Where to look.\n:type town: str\n:returns: The place.\n:rtype: str",
     ],
 )
 def test_each_style_of_docstring_is_read(docstring):

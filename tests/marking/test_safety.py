@@ -10,6 +10,7 @@ from contextlib import closing
 
 import psutil
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 
 from companion.cli import check, main
 from companion.marking.kernel import Lost, Rules, started
@@ -104,7 +105,10 @@ def test_accidents_are_stopped_everywhere(anywhere, mine, port):
         "import multiprocessing; multiprocessing.get_context('spawn').Process(target=print).start()",
         "import socket; socket.create_connection(('127.0.0.1', port))",
     ]
-    passed_over = ["!echo x > {mine}", "lines = !echo x > {mine}", "%pip install --no-index --target {mine}.d nothing"]
+    shell_lines = ["!echo x > {mine}", "lines = !echo x > {mine}", "%pip install --no-index --target {mine}.d nothing"]
+    # IPython 7 cannot read the second on Python 3.12 or later, marked or not.
+    passed_over = [cell for cell in shell_lines if "get_ipython" in TransformerManager().transform_cell(cell)]
+    assert len(passed_over) >= 2
     errors = errors_of(anywhere, *accidents, *passed_over, mine=str(mine), port=port)
     assert [cell for cell in accidents if "While it is marked" not in errors[cell]] == []
     assert [errors[cell] for cell in passed_over] == [""] * len(passed_over)
