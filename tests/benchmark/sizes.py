@@ -182,7 +182,7 @@ def typing(size: Size):
 
 
 def comparing(size: Size):
-    return setting(views.compare(dict.fromkeys("abc", finished(size))), "Left", 2, 0)
+    return setting(views.compare(dict.fromkeys("abc", finished(size))), "Compare", 2, 0)
 
 
 def playing_the_model(size: Size):
