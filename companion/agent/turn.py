@@ -19,9 +19,10 @@ def messages_to_send(run: Run, options: Options) -> list[Json]:
         return run.messages
     with callers("context"):
         shaped = options.context(from_json(to_json(run.messages)))
-    if not (messages := checked_messages(without_key(shaped, options.key), "The list from your context function")):
+    if not (messages := checked_messages(shaped, "The list from your context function")):
         raise SetupError("Your context returned no messages. Keep at least the task.")
-    return messages
+    hidden: list[Json] = without_key(messages, options.key)
+    return hidden
 
 
 def new_step(run: Run, messages: list[Json], reply: Reply) -> Step:

@@ -224,3 +224,11 @@ def test_another_agents_messages_do_not_bring_its_instructions():
     first = run_react_agent("Go.", [add], **script("Answer: 1"), answer_type=int)
     second = run_agent("More.", **script("FINAL_ANSWER: 2"), history=first.messages)
     assert second.messages[0] == run_agent("Go.", **script("FINAL_ANSWER: 2")).messages[0]
+
+
+def test_the_key_is_hidden_in_a_message_object_that_context_adds(live):
+    added = ask(script(f"It is {KEY}.")).choices[0].message
+    server, to = live([says("FINAL_ANSWER: 1")])
+    run = run_agent("Go.", **to, context=lambda messages: [messages[0], added, *messages[1:]])
+    assert run.inserted == [{"role": "assistant", "content": "It is [key hidden]."}]
+    assert KEY.encode() not in server.requests[0].raw
