@@ -124,6 +124,23 @@ def test_a_helper_stays_above_the_answer_and_an_import_that_it_needs_comes_along
     assert brought.endswith("\nimport re") and rest == [helper, *SECOND[5:]]
 
 
+def test_an_answer_in_a_new_cell_takes_the_place_of_the_starter_that_was_deleted(learner):
+    learner.edit("# Exercise 3.1", add=ANSWER)
+    learner.edit(STARTER, "")
+    learner.get(SECOND)
+    assert learner.sources == [*SECOND[:5], ANSWER, "# Recap"]
+
+
+def test_a_helper_in_a_rewritten_cell_brings_what_it_uses_from_below(learner):
+    learner.edit("import re", "import re\ndef times(n):\n    return FACTOR * n\nFACTOR = 1\nFACTOR += 1")
+    learner.edit(STARTER, ANSWER.replace("2 * n", "times(n)"))
+    for lesson in (SECOND, FIRST):
+        learner.get(lesson)
+        names = {"check": lambda *_: None}
+        exec("\n".join(learner.sources[-3:]), names)
+        assert names["double"](4) == 8
+
+
 def test_an_edit_to_a_lessons_cell_stays_only_if_that_cell_has_not_changed(learner):
     learner.edit("connect()", 'connect("local")')
     learner.edit("import re", "import re  # my note")

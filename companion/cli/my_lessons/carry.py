@@ -53,18 +53,21 @@ def _places(old: Cells, copied: dict[str, str], new: Cells) -> list[int | None]:
     free = dict(enumerate(new))
     prints = [fingerprint(cell) for cell in new]
 
-    def take(cell: NotebookNode) -> int | None:
+    def take(cell: NotebookNode, may_answer: bool) -> int | None:
         was = copied.get(cell.get("id", ""), fingerprint(cell))
-        place = next((at for at, other in free.items() if prints[at] == was or _answers(cell, other)), None)
+        fitting = (at for at, other in free.items() if prints[at] == was or (may_answer and _answers(cell, other)))
+        place = next(fitting, None)
         if place is not None:
             del free[place]
         return place
 
-    return [take(cell) for cell in old]
+    places = [take(cell, is_exercise(cell)) for cell in old]
+    # Where the starter's cell is gone, the answer is in a cell of their own. A new starter below would overwrite it.
+    return [take(cell, cell.cell_type == "code") if at is None else at for cell, at in zip(old, places, strict=True)]
 
 
 def _answers(cell: NotebookNode, exercise: NotebookNode) -> bool:
-    return is_exercise(cell) and any(
+    return any(
         number in exercises_in(cell) or re.search(rf"^def {name}\b", cell.source, re.MULTILINE)
         for number, name in exercises_in(exercise).items()
     )
@@ -75,11 +78,12 @@ def _with_what_they_need(cells: Cells, theirs: Cells, old: Cells) -> Cells:
     made = set().union(*(names_made(statements(cell)) for cell in cells))
     lacking = {id(cell): names_used(statements(cell)) - made for cell in theirs}
     needed = set().union(*lacking.values())
-    brought: list[ast.stmt] = []
-    for statement in reversed([statement for cell in old for statement in statements(cell)]):
-        if names_made([statement]) & needed:
-            brought.insert(0, statement)
-            needed = (needed - names_made([statement])) | (names_used([statement]) - made)
+    makers = [(statement, names_made([statement])) for cell in old for statement in statements(cell)]
+    while True:  # A function may use another that stands below it.
+        brought = [statement for statement, names in makers if names & needed]
+        if (more := names_used(brought) - made) <= needed:
+            break
+        needed |= more
     if not brought:
         return cells
     first = next(at for at, cell in enumerate(cells) if lacking.get(id(cell), set()) & names_made(brought))
