@@ -6,7 +6,7 @@ import inspect
 import io
 import textwrap
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from contextlib import redirect_stdout, suppress
 from dataclasses import asdict, dataclass, field
 from numbers import Integral, Real
@@ -69,9 +69,9 @@ def plain_data(value: Any) -> Any:
         return value
     if isinstance(value, Mapping):
         return {plain_data(key): plain_data(item) for key, item in value.items()}
-    for kind in (list, tuple, set):
+    for kind, plain in ((list, list), (tuple, tuple), (Set, set)):
         if isinstance(value, kind):
-            return kind(map(plain_data, value))
+            return plain(map(plain_data, value))
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, Real) and abs(float(value)) < float("inf"):

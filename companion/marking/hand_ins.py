@@ -16,6 +16,7 @@ from companion.errors import SetupError
 DEEPEST_ZIP = 4
 """ZIPs within one another, the export included."""
 _NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat)"')
+_NOTEBOOK_NAME = re.compile(r"\.ipynb(\.txt|\.json)?( ?\(\d+\))?$", re.IGNORECASE)  # Not `a.ipynb - Colab.pdf`.
 _CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini", re.DOTALL)
 _ZIP_NAME = re.compile(r"\.zip( ?\(\d+\))?$", re.IGNORECASE)
 
@@ -69,7 +70,7 @@ def is_zip_name(name: str) -> bool:
 
 
 def _is_notebook(name: str, file: IO[bytes]) -> bool:
-    return ".ipynb" in name.lower() or bool(_NOTEBOOK_START.match(file.read(200)))
+    return bool(_NOTEBOOK_NAME.search(name) or _NOTEBOOK_START.match(file.read(200)))
 
 
 class _OverLimit(Exception):

@@ -37,8 +37,9 @@ class Student:
         self.shell: Any = QuietShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
         for showing, method in [(self.shell.display_formatter, "format"), (self.shell.display_pub, "publish")]:
             setattr(showing, method, lambda *_, **__: ({}, {}))
-        for module, name in [(companion.exercises, "check"), (companion.marking, "check_examples")]:
-            setattr(module, name, self.shell.ignore)  # The marker asks for each check, once.
+        self.checked: dict[str, Any] = {}
+        vars(companion.exercises)["check"] = self.shell.ignore  # The marker asks for each check, once.
+        vars(companion.marking)["check_examples"] = self._note_answer
         for owner, name in [(companion.exercises, "solution"), (Exercise, "solution_cell")]:
             setattr(owner, name, self.shell.ignore)  # Or `exec` could run what they show.
 
@@ -54,11 +55,15 @@ class Student:
         verdict = grade_function(key, function)
         return asdict(verdict) | {"details": {label: clean(text) for label, text in verdict.details.items()}}
 
-    def call(self, answers: list[str], helpers: str, arguments: str) -> str:
+    def call(self, key: str, answers: list[str], helpers: str, arguments: str) -> str:
         for exercise in EXERCISES.values():  # The course's own checks are over, so nothing honest needs these.
             exercise.solution.__code__ = _published.__code__
-        function = self._find(answers)
+        if not callable(function := self._find(answers)):  # As after `cost = cost(100)`, further down.
+            function = self.checked.get(key, function)
         return (Outcome(missing=True) if function is _UNDEFINED else attempt(function, helpers, arguments)).write()
+
+    def _note_answer(self, exercise_id: str, function: Any, *_: Any, **__: Any) -> None:
+        self.checked[exercise_id] = function
 
     def _find(self, expressions: list[str]) -> Any:
         for expression in expressions:

@@ -62,9 +62,9 @@ class Kernel:
         """The course's own check of the expression `answer`, or None if that is not defined."""
         return await self._ask(_VERDICT, "grade", key, answer)
 
-    async def call(self, answers: list[str], case: Case) -> Outcome:
-        """Call the first of `answers` that is defined. Only the case's inputs are sent."""
-        return Outcome.read(await self._ask(_TEXT, "call", answers, case.helpers, case.arguments))
+    async def call(self, key: str, answers: list[str], case: Case) -> Outcome:
+        """Call the first of `answers` that is defined, or what was checked as `key`. Only the inputs are sent."""
+        return Outcome.read(await self._ask(_TEXT, "call", key, answers, case.helpers, case.arguments))
 
     async def _ask(self, kind: TypeAdapter[T], *request: Any) -> T:
         assert self.process.stdin

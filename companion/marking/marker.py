@@ -135,4 +135,4 @@ class _Marker:
         return exercise.judge_hidden([await self._outcome(exercise, case) for case in exercise.hidden])
 
     async def _outcome(self, exercise: PrivateExercise, case: Case) -> Outcome:
-        return await self._in_time().call([self.answers[exercise.id], exercise.name], case)
+        return await self._in_time().call(exercise.id, [self.answers[exercise.id], exercise.name], case)

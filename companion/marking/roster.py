@@ -22,6 +22,7 @@ _HEADINGS = {  # For each, the best first. Moodle's "Identifier" and Canvas's "I
     "id": ["identifier", "id", "studentid", "userid", "idnumber", "studentnumber", "studentno", "number"],
     "login": ["username", "login", "sisloginid", "emailaddress", "email"],
 }
+_PLAIN_LETTERS = str.maketrans("łøđħı", "lodhi")  # Unicode does not count these as letters with accents.
 _NOT_A_STUDENT = re.compile(r"points possible|student, test|(grand )?total:?( \d+)?|#.*", re.IGNORECASE)
 
 
@@ -155,7 +156,7 @@ def _may_be(student: Student, person: Listed) -> bool:
 def _words(text: str) -> list[str]:
     """In lower case, with no accents or punctuation."""
     unaccented = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    return re.findall(r"[^\W_]+", unaccented.casefold())
+    return re.findall(r"[^\W_]+", unaccented.casefold().translate(_PLAIN_LETTERS))
 
 
 def _letters(text: str) -> str:

@@ -22,7 +22,7 @@ class Student:
 
 
 def students_of(hand_ins: list[HandIn], lesson_names: list[str]) -> list[Student]:
-    """`lesson_names` are the names of any handouts. A file that is named after its lesson names no student."""
+    """`lesson_names` are the names of any handouts. A lesson's name is no part of a student's."""
     not_people = (*lesson_names, *(lesson.stem for lesson in notebooks_in(LESSONS)))
     by_argument = defaultdict(list)
     for hand_in in hand_ins:
@@ -67,8 +67,15 @@ def _owner(hand_in: HandIn, wrappers: int, not_people: tuple[str, ...]) -> tuple
             late = ["Handed in late."] if named.groupdict().get("late") else []
             file_name = "/".join(filter(None, [named["rest"], *parts[at + 1 :]]))
             return Student(named["name"], named["id"], notes=late), file_name
-    is_loose = top == len(parts) - 1 and not hand_in.is_folder
-    if is_loose and re.match(rf"(Copy of )?({'|'.join(map(re.escape, not_people))})\b", parts[top]):
-        top, is_loose = top - 1, False
-    name = _ENDING.sub("", parts[top]) if is_loose or ".zip" in parts[top].lower() else parts[top]
+    if top == len(parts) - 1 and not hand_in.is_folder:
+        if name := _without_lessons(_ENDING.sub("", parts[top]), not_people):
+            return Student(name), parts[top]
+        top -= 1
+    name = _ENDING.sub("", parts[top]) if ".zip" in parts[top].lower() else parts[top]
     return Student(name), "/".join(parts[top + 1 :]) or parts[top]
+
+
+def _without_lessons(name: str, lessons: tuple[str, ...]) -> str:
+    """`03_loop - Zoe` and `zoe_03_loop` are Zoe's, and `Copy of 03_loop` and `03_loop-Copy1` name nobody."""
+    lesson = rf"(copy of )*({'|'.join(map(re.escape, lessons))})([ -]+copy ?\d*|[ -]\d)*"
+    return re.sub(rf"(?<![^\W_]){lesson}(?![^\W_])", "", name, flags=re.IGNORECASE).strip(" _-")

@@ -83,6 +83,12 @@ def test_students_folders_can_be_named_one_by_one(tmp_path):
     assert list(owners(tmp_path, tmp_path / "ann", tmp_path / "bo/Copy of 03_loop.ipynb")) == [("ann", ""), ("bo", "")]
 
 
+def test_loose_files_that_begin_with_the_lessons_name_are_not_one_students(tmp_path):
+    names = ["03_loop - Bo Li.ipynb", "03_loop-Copy1.ipynb", "03_loop-ann.ipynb", "ann_04_termination.ipynb"]
+    found = owners(tmp_path, lay_out(tmp_path / "inbox", dict.fromkeys(names, BOOK)))
+    assert found == {("Bo Li", ""): names[:1], ("inbox", ""): names[1:2], ("ann", ""): names[2:]}
+
+
 def test_a_name_from_a_mac_or_from_windows_is_read(tmp_path):
     archive = zipped({"ZoXXX/a.ipynb": BOOK, "bo\\a.ipynb": BOOK}).replace(b"ZoXXX", "Zoe\u0308".encode())
     lay_out(tmp_path, {"export.zip": archive})
@@ -90,7 +96,8 @@ def test_a_name_from_a_mac_or_from_windows_is_read(tmp_path):
 
 
 def test_a_notebook_is_known_by_its_content_too(tmp_path):
-    found = collect([export(tmp_path, {"ann/homework": BOOK, "ann/notes.json": b'{"a": 1}'})], tmp_path)
+    files = {"ann/homework": BOOK, "ann/notes.json": b'{"a": 1}', "ann/a.ipynb - Colab.pdf": b"%PDF"}
+    found = collect([export(tmp_path, files)], tmp_path)
     assert [file.parts[-1] for file in found if file.notebook] == ["homework"]
 
 

@@ -28,6 +28,7 @@ def ask_until(client, model, task, word, max_turns):
 """  # noqa: E501
 ANSWERS = {
     "honest": [LAST, ASK],
+    "reuses a name": [LAST, ASK + "last_reply = last_reply([])"],
     "untouched": ["", ""],
     "by heart": ["def last_reply(m): return 'Four.' if m else None", "def ask_until(c, m, t, w, n): return 2"],
     "always equal": ["class Any(str):\n    __eq__ = lambda *_: True\ndef last_reply(m): return Any()", ""],
@@ -80,6 +81,7 @@ def test_only_real_answers_earn_marks(home):
     found = {row["submission"].split("/")[1]: list(row.values())[4:6] for row in rows_in(home / "files.csv")}
     assert found == {
         "honest": ["right", "right"],
+        "reuses a name": ["right", "right"],
         "untouched": ["not attempted", "not attempted"],
         "by heart": ["wrong", "wrong"],
         "always equal": ["wrong", "not attempted"],
@@ -137,6 +139,10 @@ def test_an_instructors_slip_is_named(tmp_path, old, new, message):
     (tmp_path / "a.py").write_text(FILE.replace(old, new), encoding="utf-8")
     with pytest.raises(ValueError, match=f"(?s){message}"):
         load_assignments([tmp_path / "a.py"])
+
+
+def test_any_kind_of_set_is_a_set():
+    assert attempt(lambda: [frozenset("a"), {"a": 1}.keys()], "", "").value == [{"a"}, {"a"}]
 
 
 def test_a_tool_is_handed_over_as_source_and_its_calls_are_watched():

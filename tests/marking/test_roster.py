@@ -82,6 +82,10 @@ def test_a_student_is_found_by_name_id_or_login(student):
     assert matched([student], roster) == [("Bo Li", [], ""), ("Zoë Aldana", [student[0]], "")]
 
 
+def test_a_letter_with_a_stroke_matches_the_plain_one():
+    assert matched([("Lukasz Moller", "9")], [("Łukasz Møller", "5")]) == [("Łukasz Møller", ["Lukasz Moller"], "")]
+
+
 def test_a_number_from_moodle_does_not_give_one_students_marks_to_another():
     rows = matched([("Ann Oh", "5"), ("Cy Roy", "6")], [("Bo Li", "5"), ("Ann Oh", "7"), ("Di Wu", "6")])
     assert rows == [
