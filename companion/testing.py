@@ -118,6 +118,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     transport = item.stash.get(_TRANSPORT, None)
     if transport and transport.failure:  # The cause alone, in place of a long traceback through the SDK.
         report.outcome, report.longrepr, transport.failure = "failed", transport.failure, ""
+        vars(report).pop("wasxfail", None)  # Or pytest would print the failure, and still exit with 0.
     return report
 
 

@@ -83,6 +83,11 @@ def test_a_change_fails_and_is_shown_though_the_agent_catches_the_error(project,
     project.test().assert_outcomes(passed=2)
 
 
+def test_a_missing_recording_fails_the_run_even_where_a_failure_is_expected(project):
+    project.makepyfile(test_agent=TESTS.replace("def test_greeting", "import pytest\n@pytest.mark.xfail\ndef test_it"))
+    assert project.test().ret == pytest.ExitCode.TESTS_FAILED
+
+
 def test_a_failed_call_fails_the_test_and_records_nothing(project, server):
     server.replies = [fails(402)]
     result = project.test("--record-from", server.url)
