@@ -1,13 +1,16 @@
 """Running a model's Python where it can do no harm: in Monty, a separate interpreter in a process of its own."""
 
 import ast
+import asyncio
 import contextlib
+import inspect
 import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from companion.agent.background import start
 from companion.agent.tool import BadArguments, Tool, as_tool
 from companion.errors import CompanionError, SetupError
 from companion.text import one_line
@@ -183,9 +186,11 @@ def _callable_from_code(tool: Tool) -> Callable[..., Any]:
         if _too_many_values(arguments):
             raise ValueError(f"the arguments hold more than {MOST_VALUES_OUT:,} values.")
         try:
-            return tool(**arguments)
+            result = tool(**arguments)
         except BadArguments as error:
             raise TypeError(str(error)) from None
+        # In a thread of its own, since a kernel's event loop is busy with the cell.
+        return start(lambda: asyncio.run(result)).result() if inspect.iscoroutine(result) else result
 
     return call
 

@@ -62,6 +62,11 @@ def test_bad_arguments_never_reach_the_server(server, asked, fault):
     assert server.messages == before
 
 
+def test_a_python_value_is_checked_as_its_json():
+    schema = {"type": "object", "properties": {"paths": {"type": "array", "items": {"type": "string"}}}}
+    assert check_by_schema(schema, {"paths": (Path("a"),)}) == ({"paths": ["a"]}, [])
+
+
 def test_a_declined_call_never_reaches_the_server(server):
     before, guarded = server.messages, [server.tool("maths_add")]
     (result,) = results(server.tools, tool_call("maths_add", a=1), needs_approval=guarded, approve=lambda _: False)

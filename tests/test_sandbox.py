@@ -111,6 +111,13 @@ def test_a_function_that_is_handed_in_has_its_arguments_checked():
     assert "100,000 values" in failure(DOUBLED + "double(x)", functions=[double])
 
 
+def test_a_function_may_be_async():
+    async def triple(n: int) -> int:
+        return 3 * n
+
+    assert Sandbox(functions=[triple]).run("triple(2) + 1") == "7"
+
+
 def test_the_tool_tells_the_model_the_shape_and_not_the_data():
     tool = Sandbox({"people": [{"name": "Ada", "age": 36}]}).tool
     assert "people, which holds the real data: a list of dicts with the keys name (str), age (int)" in tool.description

@@ -6,6 +6,8 @@ jsonschema would do this, but beside JupyterLab's packages its import alone take
 import operator
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from companion.agent.arguments import MISSING, Fault, Path, Reader, Reading, could_be, types_of
 from companion.wire import Json
 
@@ -23,7 +25,8 @@ _BOUNDS = {
 
 
 def check_by_schema(schema: Json, arguments: Json) -> Reading:
-    return _Checker(schema).read(arguments, schema, ())
+    """A call from Python may hold a tuple, a date or a path, so it is read as the JSON that would be sent."""
+    return _Checker(schema).read(to_jsonable_python(arguments, fallback=str), schema, ())
 
 
 class _Checker(Reader):
