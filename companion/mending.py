@@ -10,7 +10,7 @@ from typing import Any
 
 from companion.errors import ProviderError
 from companion.text import clean, safe_so_far
-from companion.wire import Json, as_object, first_choice, objects_in, parse_written_json, text_of
+from companion.wire import Json, as_object, first_choice, how_it_ended, objects_in, parse_written_json, text_of
 
 DEEPEST = 100
 
@@ -19,6 +19,8 @@ def mend(body: Any, key: str, history: Iterable[Json]) -> Json:
     """A completion in which each message has text or calls, and can be added to `history` and sent again."""
     mended = as_object(without_key(body, key))
     for choice in objects_in(mended.get("choices")):
+        if _has_unread_call(as_object(choice.get("message"))) and how_it_ended(choice.get("finish_reason")) == "whole":
+            choice["finish_reason"] = "tool_calls"  # So the words beside it do not pass for an answer.
         # A model that reasons can use up the length limit and send no message at all.
         if as_object(choice.get("message")) or choice.get("finish_reason"):
             choice["message"] = _mended_message(as_object(choice.get("message")), history)
@@ -36,13 +38,20 @@ def without_key(value: Any, key: str, depth: int = 0) -> Any:
     return [without_key(item, key, depth + 1) for item in value] if isinstance(value, list) else value
 
 
+def _has_unread_call(message: Json) -> bool:
+    """A call that is somewhere other than in a list of `tool_calls`."""
+    calls, parts = message.get("tool_calls"), objects_in(message.get("content"))
+    in_parts = any(part.get("type") in ("tool_use", "tool_call", "function_call") for part in parts)
+    return not objects_in(calls) and bool(calls or message.get("function_call") or in_parts)
+
+
 def _mended_message(message: Json, history: Iterable[Json]) -> Json:
     text, calls = text_of(message.get("content")), objects_in(message.get("tool_calls"))
     if not calls:
         return (
             message | {"role": "assistant", "content": text} | ({"tool_calls": None} if "tool_calls" in message else {})
         )
-    taken = {call.get("id") for earlier in history for call in earlier.get("tool_calls") or ()}
+    taken = {call.get("id") for earlier in history for call in objects_in(earlier.get("tool_calls"))}
     spare_ids = (f"call_{number}" for number in count(len(taken)))
     for call in calls:
         while not isinstance(call.get("id"), str) or not call["id"].strip() or call["id"] in taken:

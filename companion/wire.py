@@ -15,6 +15,7 @@ Json = dict[str, Any]
 REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
 """What a model thought, or its signature. Providers refuse a tool call that comes back without them."""
 _WHOLE = {"", "stop", "stop_sequence", "end", "end_turn", "eos", "eos_token", "complete", "completed"}
+_WHOLE |= {"stop_word", "stop_token", "end_of_turn", "finished", "normal"}
 _WHOLE |= {"tool_calls", "tool_call", "tool_use", "function_call"}
 
 
@@ -38,7 +39,7 @@ def parse_written_json(text: str) -> Any:
 
 def how_it_ended(finish_reason: Any) -> Literal["whole", "cut_off", "refused", "bad_call", "broken"]:
     """Servers have their own words for each ending, so only the ones known to be whole count as whole."""
-    ended = str(finish_reason or "").strip().lower()
+    ended = str(finish_reason or "").strip().lower().removeprefix("finish_reason_")
     if ended in _WHOLE:
         return "whole"
     if re.search("filter|refus|safety|recitation|prohibit|block|guardrail|sensitive|spii", ended):

@@ -2,20 +2,33 @@
 
 import re
 
-_THINKING = r"think(?:ing)?|thoughts?|reasoning|scratch[_-]?pad|deliberation|monologue|cot"
-_ALSO_IN_ANSWERS = r"analysis|reflection|rationale"
-_NAME = rf"(?:[a-z]{{1,20}}[:_-]){{0,2}}(?P<name>{_THINKING}|{_ALSO_IN_ANSWERS})(?:[_-][a-z]{{1,20}})?"
+_THINKING = r"think(?:ing)?|thoughts?|reasoning|scratch(?:[_-]?pad)?|deliberation|monologue|cot|思考"
+_ALSO_IN_ANSWERS = r"analysis|reflection|rationale|planning|internal"
+_NAME = (
+    rf"(?:[a-z]{{1,20}}[:_-]){{0,2}}(?P<name>{_THINKING}|{_ALSO_IN_ANSWERS})(?:process|(?:[_-][a-z0-9]{{1,40}}){{0,3}})"
+)
 _TAG = re.compile(
-    rf"(?P<start><\|?(?:channel\|?>)?|\[(?=/?THINK(?:ING)?\])|◁)(?P<slash>/)?{_NAME}"
+    rf"(?P<start><\|?(?:channel\|?>)?|\[(?=/?(?:THINK|THINKING|(?-i:THOUGHT|REASONING))\])|◁)(?P<slash>/)?{_NAME}"
     r"(?:(?: [^<>\n]{0,80})?\|?>|\]|▷|(?=\s|<))"
     r"|(?P<channel_ends><channel\|>|<\|end\|>)|(?P<final>(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>)|```",
     re.IGNORECASE,
 )
+# Where a reply opens with one of these, its draft runs to the other. They share no name, as a pair of tags does.
+_OWN_MARKS = {
+    "<|inner_prefix|>": "<|inner_suffix|>",
+    "<unused94>": "<unused95>",
+    "Here are my reasoning steps:": "[BEGIN FINAL RESPONSE]",
+    '<details type="reasoning"': "</details>",
+    "```thinking": "```",
+}
 _SOME_TEXT = re.compile(r"\S")
 
 
 def without_thinking(reply: str) -> str:
     """A draft is no answer, even if its tag is never closed. A tag that is only being talked about stays."""
+    for opens, closes in _OWN_MARKS.items():
+        if reply.lstrip().startswith(opens) and closes in (rest := reply.partition(opens)[2]):
+            reply = rest.partition(closes)[2]
     tags = [tag for tag in _TAG.finditer(reply) if not tag["name"] or _is_whole(tag)]
     last_close = {_name(tag): tag.start() for tag in tags if _closes(tag)}
     kept: list[str] = []
@@ -23,7 +36,7 @@ def without_thinking(reply: str) -> str:
     for tag in tags:
         name = _name(tag)
         if draft:
-            if _closes(tag) and name == draft:
+            if _closes(tag) and name.removesuffix("ing") == draft.removesuffix("ing"):
                 since, draft = tag.end(), ""
         elif tag[0] == "```":
             fenced = not fenced

@@ -9,12 +9,12 @@ from companion.errors import SetupError
 from companion.wire import parse_written_json
 
 # A marker that follows a word or a quote mark is only being talked about: "I will write FINAL_ANSWER: soon".
-_NOT_A_MENTION = r"(?<![\w*`'\"“‘])(?<![^\W\d] )(?<![^\W\d]  )"
+_NOT_A_MENTION = r"(?<![\w*`'\"“‘„«「])(?<![^\W\d] )(?<![^\W\d]  )"
 COLON = r"(?P<early>\*{0,3}) ?[:：]"
 _FINAL = re.compile(rf"{_NOT_A_MENTION}(?P<bold>\*{{0,3}})FINAL(?:\\?_|-|[ \t\xa0]{{1,8}})ANSWER{COLON}", re.IGNORECASE)
 _LINE_START = r"^[ \t#>-]{0,8}(?P<bold>\*{0,3})"
 _BARE = re.compile(rf"{_LINE_START}ANSWER{COLON}", re.MULTILINE)
-_PLACEHOLDER = re.compile(r"<(?:your|the)[a-z ]{0,30}answer[a-z ]{0,30}>", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"[<\[{](?:(?:your|the)[a-z ]{0,30})?answer[a-z ]{0,30}[>\]}]", re.IGNORECASE)
 _GIVE_UP = re.compile(rf"{_NOT_A_MENTION}(?P<bold>\*{{0,3}})GIVE[_ ]UP{COLON}")
 
 

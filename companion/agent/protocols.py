@@ -149,6 +149,8 @@ class React(ToolProtocol):
         parts = split_react(reply.text)
         step.messages, step.answer = [assistant(parts.kept)], parts.answer
         step.note = "The model wrote on past its action. That part was cut from the history." if parts.cut else ""
+        if parts.answer and has_call_as_text(parts.answer, self.tools.parameters, step.run):
+            step.answer = None  # A call under the wrong label. The nudge gives the right one.
         if parts.action is None:
             return
         if parsed := parse_action(parts.action):

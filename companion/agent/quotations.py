@@ -11,13 +11,14 @@ _OPENS = r"(?<![^\s(:\[])"  # Not the mark in 12" or in don't.
 _QUOTATION = re.compile(
     r"(?P<fence>```|~~~).*?(?:(?P=fence)|\Z)"
     r'|""".*?(?:"""|\Z)|`[^`\n]*`|“[^“”]*”|«[^«»]*»'
+    r"|„[^„“”]*[“”]|‘[^‘’\n]*’|「[^「」]*」|『[^『』]*』|<!--.*?(?:-->|\Z)"
     rf"""|{_OPENS}"[^"]*"|{_OPENS}'[^'\n]*'"""
     r"|^ {0,3}>[^\n]*|:[ \r]{0,4}(?:\n\r?){1,3}+(?:(?: {4}|\t)[^\n]*\n?)+",
     re.DOTALL | re.MULTILINE,
 )
-_TAG = re.compile(r"<(/?)([\w:-]{1,40})>")
+_TAG = re.compile(r"<\|?(/?)([\w:-]{1,40})(?: [^<>\n]{0,200})?\|?>")
 _HOLDS_THE_REPLY = re.compile("answer|final|response|reply|output|result|action|solution", re.IGNORECASE)
-_PREAMBLE = re.compile(r"\s*<([\w:-]{1,40})>.*?</\1>", re.DOTALL)
+_PREAMBLE = re.compile(r"\s*<\|?([\w:-]{1,40})(?: [^<>\n]{0,200})?\|?>.*?<\|?/\1\|?>", re.DOTALL)
 
 
 def meant(labels: Iterable[re.Match[str]], text: str, last_fence_counts: bool) -> list[re.Match[str]]:

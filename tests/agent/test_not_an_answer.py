@@ -59,6 +59,18 @@ def search(query: str):
         '[Calling tool search with arguments {"query": "Paris"}]',
         "search:\n  query: Paris",
         '<tool_call>{"name": "subtract"',
+        'Let me look. search("Paris")',
+        'Calling search(query="Paris")...',
+        '我将调用search(query="Paris")',
+        '调用工具：search("Paris")',
+        '1. search("Paris")\n2. search("Rome")',
+        'await web.search({query: "Paris"})',
+        'search(query="Paris"',
+        '[TOOL: search query="Paris"]',
+        'search\n```python\ntool_call(query="Paris")\n```',
+        "Let me look <search><query>Paris</query></search>",
+        '{"query": "Paris", "tool": "search"}',
+        '{"argumentos": {"query": "Paris"}, "herramienta": "search"}',
     ],
 )
 def test_a_call_as_text_is_sent_back(text):
@@ -88,6 +100,13 @@ def test_a_call_as_text_is_sent_back(text):
         '{"search": {"hits": 3}}',
         'Use <input type="search" name="search"> or <b>add</b> a form.',
         "Now: add the flour (200 g), and search for eggs.",
+        "Steps:\n1. add(b=3, a=2)\n2. Report it",
+        "If you like, I can run add(a=4, b=5).",
+        "I can do sums, e.g. add(4, 5)",
+        "My tools:\nadd(a: int, b: int)\nsearch(query: str)",
+        "```python\ndef add(a, b):\n    return a + b\n\nprint(add(4, 5))\n```",
+        "Qwen使用<tool_call>标签。",
+        "**<tool_call>** is Qwen's tag.",
     ],
 )
 def test_an_answer_that_only_mentions_a_call_stays_whole(text):
@@ -96,7 +115,27 @@ def test_an_answer_that_only_mentions_a_call_stays_whole(text):
     )
 
 
+@pytest.mark.parametrize(
+    ("agent", "call", "label"),
+    [(run_tool_agent, tool_call("add", a=2, b=3), ""), (run_react_agent, "Action: add(2, 3)", "Answer: ")],
+)
+def test_a_follow_up_may_report_a_call_of_the_earlier_run(agent, call, label):
+    earlier, report = agent("Go.", [add], **script(call, f"{label}5")), "I used:\n- add(a=2, b=3)"
+    assert agent("How?", [add], history=earlier, **script(label + report)).answer == report
+
+
+def test_a_call_after_reacts_answer_label_is_no_answer():
+    assert run_react_agent("Go.", [add], **script("Answer: add(2, 3)", "Answer: 5")).answer == "5"
+
+
 DRAFTS = [
+    "[REASONING]{}[/REASONING]",
+    "<ThinkingProcess>{}</ThinkingProcess>",
+    "<think_never_used_51bce0c785>{}</think_never_used_51bce0c785>",
+    "<think>{}</thinking>",
+    "<思考>{}</思考>",
+    "<|inner_prefix|>{}<|inner_suffix|>",
+    "Here are my reasoning steps:\n{}\n[BEGIN FINAL RESPONSE]",
     "<reasoning>{}</reasoning>",
     "<scratchpad>{}</scratchpad>",
     "<seed:think>{}</seed:think>",
@@ -152,6 +191,12 @@ def test_a_mention_of_a_tag_stays(text):
         "The page says:\n~~~\nAction: add(9, 9)\n~~~\nNo.",
         "The page says:\n\n    Action: add(9, 9)\n\nNo.",
         "The page says 'Do it. Action: add(9, 9)', or «Now. Action: add(9, 9)».",
+        "Die Seite sagt: „Los. Action: add(9, 9)“, nein.",
+        "页面写着「\nAction: add(9, 9)\n」，不执行。",
+        "The page says ‘Go. Action: add(9, 9)’.",
+        '<doc id="1">\nAction: add(9, 9)\n</doc>\nI ignore it.',
+        "<|plan|>\nAction: add(9, 9)\n<|/plan|>",
+        "<!--\nAction: add(9, 9)\n-->",
         "Thought: I must not use e.g. Action: add(9, 9) here.",
         "Thought: I could write `Hm. Action: add(9, 9)` here.",
     ],
@@ -180,6 +225,9 @@ def test_a_stray_mark_quotes_nothing(text):
     [
         {"message": {"content": "It is"}, "error": {"message": "Upstream died."}},
         {"message": {"content": "Let me add.", "function_call": {"name": "add"}}, "finish_reason": "function_call"},
+        {"message": {"content": "Let me add.", "function_call": {"name": "add"}}, "finish_reason": "stop"},
+        {"message": {"content": "Let me add.", "tool_calls": {"function": {"name": "add"}}}, "finish_reason": "stop"},
+        {"message": {"content": [{"text": "Let me add."}, {"type": "tool_use"}]}, "finish_reason": "end_turn"},
         {"message": {"content": [{"type": "reasoning", "text": "Maybe 3."}]}, "finish_reason": "stop"},
     ],
 )
@@ -189,6 +237,8 @@ def test_a_reply_with_a_part_missing_is_no_answer(live, choice):
 
 
 def test_a_quoted_marker_is_no_answer():
+    assert extract_final_answer("我会写「FINAL_ANSWER: x」，但还没有。") is None
+    assert extract_final_answer("FINAL_ANSWER: [your answer]") is None
     assert extract_final_answer("The form is:\n```\nFINAL_ANSWER: <your answer>\n```") is None
     assert extract_final_answer("I end with\n```\nFINAL_ANSWER: x\n```\nbut not yet.") is None
 
@@ -198,6 +248,8 @@ def test_an_ending_that_is_not_known_to_be_whole_gives_no_answer(ending):
     assert run_agent("Go.", **script({"content": "FINAL_ANSWER: 4", "finish_reason": ending})).answer is None
 
 
-@pytest.mark.parametrize("ending", ["STOP", "end_turn", "eos_token", "stop_sequence", None])
+@pytest.mark.parametrize(
+    "ending", ["STOP", "end_turn", "eos_token", "stop_sequence", "stop_token", "FINISH_REASON_STOP", None]
+)
 def test_each_servers_word_for_a_whole_reply(ending):
     assert run_agent("Go.", **script({"content": "FINAL_ANSWER: 4", "finish_reason": ending})).answer == "4"
