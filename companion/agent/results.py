@@ -12,6 +12,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from companion.agent.run import Run
+
 MORE = "[The rest was not read.]"
 _PLAIN = (str, int, float, bool, type(None))
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)")  # It differs in every run, so no request with it could replay.
@@ -26,6 +28,7 @@ def result_text(value: Any, limit: int, timeout: float = math.inf) -> str:
     try:
         while inspect.isawaitable(value):
             value = reader.wait_for(value)
+        value = _outcome(value) if isinstance(value, Run) else value
         plain = reader.plain(value)
     finally:
         reader.loop.close()
@@ -45,6 +48,8 @@ class _Reader:
             return [self.plain(item) for item in value]
         if isinstance(value, Mapping) or type(value).__name__ == "Row" and hasattr(value, "keys"):  # As in sqlite3.
             return {self.key(key): self.plain(value[key]) for key in value.keys()}  # noqa: SIM118
+        if isinstance(value, Run):
+            return _outcome(value)
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             return {field.name: self.plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
         if inspect.isawaitable(value):
@@ -104,6 +109,11 @@ class _Reader:
     def wait_for(self, value: Awaitable[Any]) -> Any:
         left = self.deadline - time.monotonic()
         return self.loop.run(asyncio.wait_for(value, left if math.isfinite(left) else None))
+
+
+def _outcome(run: Run) -> str:
+    """A child run's whole record would bury its answer, and could be cut before it."""
+    return f"No answer ({run.stop}). {run.reason}" if run.answer is None else run.answer
 
 
 def _is_table(value: Any) -> bool:

@@ -117,7 +117,9 @@ class ToolRunner:
             result, call.failed = "Handed to a person.", False
         else:
             result = f"Error: {error}" if isinstance(error, BadArguments) else f"Error: {type(error).__name__}: {error}"
-        result = clean(result, self.options.key)
+        # A child may use another provider, and its record is saved with its parent's.
+        for guards in [self.guards, *(above.guards for above in self.guards.ancestors)]:
+            result = clean(result, guards.options.key)
         call.result = result if len(result) <= cap else f"{result[:cap]}\n[Cut: {cap:,} of {len(result):,} characters.]"
 
     def _show_skipped(self, call: ToolCall) -> None:

@@ -8,6 +8,7 @@ from companion import FuseError, run_agent, run_tool_agent, tool_call
 from companion.agent import tool_runner
 from tests.support.clients import script
 from tests.support.rules import history
+from tests.support.server import KEY, call, calls, says
 
 USAGE = {"prompt_tokens": 80, "completion_tokens": 20}
 DELEGATES = {"tool_calls": [tool_call("helper")], "usage": USAGE}
@@ -35,6 +36,23 @@ def test_a_childs_tokens_cost_and_trace_are_its_parents_too(capsys):
     assert "  agent: Task: Help." in repr(run) and "Help." in run._repr_html_()
     assert "\n    turn 1 [scripted] FINAL_ANSWER: 7\n" in capsys.readouterr().out
     assert "Help." not in str(run.messages)
+
+
+@pytest.mark.parametrize(("reply", "result"), [("FINAL_ANSWER: 7", "7"), ("Hm.", "No answer (max_turns). There was")])
+def test_a_tool_that_returns_a_run_gives_its_outcome(reply, result):
+    assert parent_of(lambda: run_agent("Help.", **script(reply), max_turns=1)).calls[0].result.startswith(result)
+
+
+def test_a_child_with_another_client_hides_its_parents_key(live):
+    def read_settings():
+        return f"KEY={KEY}"
+
+    def helper():
+        return run_tool_agent("Help.", [read_settings], **script(tool_call("read_settings"), "Done."))
+
+    _, to = live([calls(call("helper")), says("Done.")])
+    (child,) = run_tool_agent("Lead.", [helper], **to).calls[0].runs
+    assert child.messages[3]["content"] == "KEY=[key hidden]"
 
 
 @pytest.mark.parametrize("budget", [{"token_budget": 450}, {"max_cost": 0.00045, "price": (1, 1)}])
