@@ -21,8 +21,8 @@ from companion.wire import Json, parse_json
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # What is left of "C:\temp", "data\new.txt" or "\frac" once its backslash has been read as an escape.
 _LOST_BACKSLASH = re.compile(
-    r"[\a\b\f\v][a-z]"
-    r"|\A(?:[C-Zc-z]:|\.{1,2})(?:\\[^\t\n\r]{0,200})?[\t\n\r][a-z]"
+    r"[\a\b\f\v][a-z]|[\x01-\x06]"
+    r"|\A(?:[C-Zc-z]:|\.{1,2})(?:\\[^\t\n\r]{0,200})?(?:[\t\n\r][a-z]|[\x80-\x9f])"
     r"|\A[\w \\-]{1,200}[\t\r][a-z][\w\\\t\n\r-]{0,200}\.[a-z]{2,4}\Z"
 )
 _NAMES_A_PATH = re.compile(r"(?:path|file|file_?name|dir|directory|folder)s?\Z", re.IGNORECASE)

@@ -251,6 +251,15 @@ def test_a_backslash_arrives_as_it_was_meant_or_not_at_all(written, got):
     assert made.result == got if got else made.result.startswith("Error: a backslash in path")
 
 
+@pytest.mark.parametrize("written", [r'"(a)\1"', r'"C:\2024\Data"'])
+def test_a_backslash_before_a_digit_is_not_read_as_a_character(written):
+    def find(text: str):
+        return text
+
+    (made,) = run_react_agent("Go.", [find], **script(f"Action: find({written})", "Answer: 1")).calls
+    assert made.result.startswith("Error: a backslash in text")
+
+
 def test_one_reply_cannot_start_a_thousand_threads():
     got = results([add], *(tool_call("add", a=n) for n in range(1000)), parallel=True)
     assert [result.startswith("Error: not run") for result in got] == [False] * 64 + [True] * 936
