@@ -1,5 +1,6 @@
 """A live server's failures, each as one short message with the cause and the next step."""
 
+import json
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +11,7 @@ import openai
 from companion.errors import ProviderError
 from companion.models.providers import Provider
 from companion.models.transport import http
+from companion.text import one_line
 from companion.wire import Json, error_of, error_text
 
 _SDK_ERRORS: dict[int, type[openai.APIStatusError]] = {
@@ -75,6 +77,8 @@ def refused(response: http.Response, body: Any, provider: Provider, model: str) 
     if status == 200:
         status = error["code"] if isinstance(error.get("code"), int) else 400
     message, passes = _diagnosis(status, error, said, provider, model, "authorization" in response.request.headers)
+    if not said and any(error.values()):  # Its words are in a field that no other server uses.
+        said = one_line(json.dumps(error, ensure_ascii=False), 300)
     message += f" It said: {said}" if said else ""
     kind: Any = _SDK_ERRORS.get(status, openai.InternalServerError if status >= 500 else openai.APIStatusError)
     sdk_error = _short(kind)(message, response=response, body=error)

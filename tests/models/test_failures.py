@@ -34,6 +34,7 @@ def gemini_fails(status, message, *details):
         (None, fails(500, type="exceed_context_size_error"), openai.InternalServerError, "fit in the context"),
         (None, fails(503, "The maximum context length is 9."), openai.InternalServerError, "fit in the context"),
         (None, fails(404, "No endpoints support tool use for this model."), openai.NotFoundError, "refused.*tool use"),
+        (None, {"status": 400, "body": {"reason": "Own words."}}, openai.BadRequestError, "It said: .*Own words"),
         (None, fails(400, metadata={"raw": "No system role."}), openai.BadRequestError, "No system role"),
         (None, fails(429, headers={"retry-after": "3600"}), openai.RateLimitError, "rate limit"),
     ],
