@@ -61,6 +61,8 @@ UNTIDY = """() => Reveal.getSlides().flatMap(slide => {
     const faults = {stranded, empty: used < 100, small: (main.style.getPropertyValue("--zoom") || 1) < 0.72};
     return Object.keys(faults).filter(fault => faults[fault]).map(fault => `${where}: ${fault}`);
 })"""
+WITHOUT_A_NOTE = """() => Reveal.getSlides().filter(slide => !slide.querySelector("aside.notes").textContent.trim())
+    .map(slide => `Add teacher_notes to a cell on slide ${slide.querySelector("header").lastChild.textContent}.`)"""
 PROSE = "[...document.querySelectorAll('main > :not(.jp-InputArea-editor), aside')].map(part => part.textContent)"
 ORDERS = r"Shift\+Enter|\b([Cc]lick|[Dd]rag)\b|\bsliders?\b|\bbuttons\b|Run (this|the) cell|as far as this cell"
 SPACE, PAGE_DOWN, RIGHT = 32, 34, 39
@@ -130,6 +132,7 @@ def test_a_deck_is_tidy_and_speaks_to_a_room(page, decks, name):
     page.set_viewport_size({"width": 1280, "height": 720})
     open_deck(page, decks / f"{name}.html")
     assert page.evaluate(UNTIDY) == []
+    assert page.evaluate(WITHOUT_A_NOTE) == []
     assert [text for text in page.evaluate(PROSE) if re.search(ORDERS, text)] == []
     notes = [cell.metadata.get("teacher_notes") for cell in read_notebook(LESSONS / f"{name}.ipynb").cells]
     shown = page.locator("aside.notes > *").all_text_contents()

@@ -5,6 +5,7 @@ const SMALLEST = 0.78; // A slide shrinks this far, if that saves a bad cut.
 const TALLEST = ROOM / SMALLEST;
 const KEPT_WHOLE = 300; // Nothing shorter is ever cut.
 const COST = { slide: 0.3, fromItsIntro: 0.8, fromItsCode: 2, inside: 3, inText: 4, afterHeading: 20, tooTall: 1000 };
+const GOES_ON = "This is more of the same result. Enter passes over the rest of it.";
 
 const isOutput = (block) => block.matches(".jp-OutputArea-output, .unfolded");
 const isCode = (block) => block.matches(".jp-InputArea-editor");
@@ -196,7 +197,9 @@ function paginate(section, slides) {
     main.append(...blocks);
     shrinkToFit(main);
     revealInSteps(main);
-    element("aside", slide, { className: "notes" }).append(...blocks.flatMap((block) => block.notes ?? []));
+    const notes = blocks.flatMap((block) => block.notes ?? []);
+    if (slide.previousSibling && !notes.length) notes.push(GOES_ON);
+    element("aside", slide, { className: "notes" }).append(...notes);
   }
 }
 
