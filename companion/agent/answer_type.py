@@ -45,8 +45,9 @@ def parse_answer(answer: str, answer_type: Any) -> Any:
     """Read the answer as JSON, also inside a fence or a sentence, or else as one bare value, such as a date."""
     adapter, found, complaints = TypeAdapter(answer_type), extract_json(answer), []
     candidates: list[Any] = [answer] if found is None and answer != "null" else [found, answer]
+    schema = adapter.json_schema()
     for candidate in candidates:
-        meant, slips = read_as_meant(candidate, adapter.json_schema())  # As strictly as a tool's arguments.
+        meant, slips = read_as_meant(candidate, schema)  # As strictly as a tool's arguments.
         said = [f"{_place(slip.path)} {slip.kind}{f' ({slip.advice})' if slip.advice else ''}" for slip in slips]
         try:
             value = adapter.validate_json(json.dumps(meant))
