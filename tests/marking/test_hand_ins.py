@@ -89,6 +89,18 @@ def test_loose_files_that_begin_with_the_lessons_name_are_not_one_students(tmp_p
     assert found == {("Bo Li", ""): names[:1], ("inbox", ""): names[1:2], ("ann", ""): names[2:]}
 
 
+@pytest.mark.parametrize("given", [["ann", "bo"], ["ann/03_loop-final.ipynb", "bo/03_loop-final.ipynb"]])
+def test_a_word_after_the_lessons_name_does_not_join_students_who_are_named_one_by_one(tmp_path, given):
+    lay_out(tmp_path, {"ann/03_loop-final.ipynb": BOOK, "bo/03_loop-final.ipynb": BOOK})
+    assert list(owners(tmp_path, *(tmp_path / name for name in given))) == [("ann", ""), ("bo", "")]
+
+
+@pytest.mark.parametrize(("names", "students"), [("ab", ["inbox"]), ("abcdef", list("abcdef"))])
+def test_a_zipped_folder_of_many_loose_files_is_a_class(tmp_path, names, students):
+    found = owners(tmp_path, export(tmp_path, {f"inbox/{name}.ipynb": BOOK for name in names}))
+    assert [name for name, _ in found] == students
+
+
 def test_a_name_from_a_mac_or_from_windows_is_read(tmp_path):
     archive = zipped({"ZoXXX/a.ipynb": BOOK, "bo\\a.ipynb": BOOK}).replace(b"ZoXXX", "Zoe\u0308".encode())
     lay_out(tmp_path, {"export.zip": archive})
