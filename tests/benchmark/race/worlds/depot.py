@@ -1,4 +1,4 @@
-"""A parcel depot, held out from all tuning. Some of its tools return records, and some sentences."""
+"""A parcel depot, for tuning. Some of its tools return records, and some sentences."""
 
 import re
 from typing import Literal
