@@ -9,7 +9,14 @@ from jsonschema import validate
 from openai import OpenAI
 
 from companion import Run, SetupError, run_guided_agent, scripted
-from companion.agent.guided import AFTER_A_REPEAT, AFTER_AN_ERROR, AFTER_NOTHING, NOT_A_STEP
+from companion.agent.guided_words import (
+    AFTER_A_REPEAT,
+    AFTER_AN_ERROR,
+    AFTER_NOTHING,
+    ANSWER_TOOL,
+    NOT_A_STEP,
+    TOOLS_AGAIN,
+)
 from tests.agent.test_strict import strict_faults
 from tests.support.server import KEY, fails, says
 
@@ -34,7 +41,7 @@ def use(tool, **arguments):
     return step(tool=tool, arguments=arguments)
 
 
-DONE = step(answer="Done.")
+DONE = use("answer", text="Done.")
 
 
 def guided(replies, tools=(add, find), task="Do it.", **options):
@@ -49,7 +56,7 @@ def schemas_sent(server):
 
 
 def test_each_request_holds_a_strict_schema_and_extends_the_last(live):
-    server, to = live([says(use("add", a=2, b=3)), says(step(answer="It is 5."))])
+    server, to = live([says(use("add", a=2, b=3)), says(use("answer", text="It is 5."))])
     run = run_guided_agent("What is 2 + 3?", [add], **to, show=False)
     first, second = (request.body["messages"] for request in server.requests)
     assert run.answer == "It is 5." and second[: len(first)] == first
@@ -58,7 +65,8 @@ def test_each_request_holds_a_strict_schema_and_extends_the_last(live):
         ["need", "action"],
         ["thought", "action"],
     ]
-    validate(json.loads(use("add", a=2, b=None)), schemas_sent(server)[1])
+    for reply in (use("add", a=2, b=None), DONE):
+        validate(json.loads(reply), schemas_sent(server)[1])
 
 
 def test_null_leaves_an_optional_argument_to_its_default():
@@ -66,12 +74,20 @@ def test_null_leaves_an_optional_argument_to_its_default():
 
 
 def test_with_no_tools_it_can_only_answer(live):
-    server, to = live([says(DONE)])
+    server, to = live([says(step(answer="Done."))])
     run = run_guided_agent("Do it.", [], **to, show=False)
     assert run.answer == "Done." and "tool" not in json.dumps([schemas_sent(server), run.messages[0]])
 
 
-def test_a_slip_does_not_act_twice_but_a_model_that_insists_may():
+def test_a_tool_of_the_callers_may_be_called_answer():
+    def answer(ticket: int) -> str:
+        return f"Replied to {ticket}."
+
+    run = guided([use("answer", ticket=7), use("final_answer", text="Done.")], [answer])
+    assert (run.calls[0].result, run.answer) == ("Replied to 7.", "Done.")
+
+
+def test_a_slip_does_not_act_twice_however_often_it_is_copied():
     paid = []
 
     def pay() -> int:
@@ -81,7 +97,27 @@ def test_a_slip_does_not_act_twice_but_a_model_that_insists_may():
     run = guided([use("pay"), use("pay"), DONE], [pay])
     assert paid == [1] and "not run" in run.calls[1].result and AFTER_AN_ERROR not in run.messages[-2]["content"]
     paid.clear()
-    assert guided([use("pay")] * 5 + [DONE], [pay]).answer and len(paid) == 4
+    assert guided([use("pay")], [pay]).stop == "stuck" and paid == [1]
+
+
+def test_a_model_that_has_looked_at_its_results_may_poll(live):
+    states = iter(["queued", "running", "finished"])
+
+    def status() -> str:
+        return next(states)
+
+    def again(seen):
+        action = {"tool": "status", "arguments": {}}
+        return json.dumps({"what_the_results_say": seen, "what_is_left": "To wait.", "action": action})
+
+    server, to = live(list(map(says, [use("status"), use("status"), again("queued"), again("running"), DONE])))
+    run = run_guided_agent("Wait for it.", [status], **to, show=False)
+    assert [call.result for call in run.calls if not call.failed] == ["queued", "running", "finished"]
+    assert [next(iter(schema["properties"])) for schema in schemas_sent(server)] == [
+        "need",
+        "thought",
+        *["what_the_results_say"] * 3,
+    ]
 
 
 def test_a_call_is_no_slip_once_another_has_worked():
@@ -97,6 +133,16 @@ def test_a_model_in_a_rut_is_stopped():
 def test_a_result_that_does_not_help_gets_a_hint(name, hint):
     first, again, _ = guided([use("find", name=name)] * 2 + [DONE]).steps
     assert hint in first.messages[-1]["content"] and AFTER_A_REPEAT in again.messages[-1]["content"]
+
+
+@pytest.mark.parametrize(("description", "listed"), [("Find a person.", True), ("Find a person. " * 200, False)])
+def test_a_hint_comes_with_the_tools_unless_their_list_is_long(description, listed):
+    def search(name: str) -> list[str]:
+        return []
+
+    search.__doc__ = description
+    said = guided([use("search", name="Zed"), DONE], [search]).steps[0].messages[-1]["content"]
+    assert (TOOLS_AGAIN in said, "- search(name: string)" in said, "- answer(" in said) == (listed,) * 3
 
 
 def test_a_declined_call_is_not_run_and_the_model_is_not_told_to_try_again():
@@ -133,9 +179,9 @@ class Trip:
     ],
 )
 def test_a_typed_answer_is_part_of_the_schema(live, kind, written, value):
-    server, to = live([says(step(answer=written))])
+    server, to = live([says(use("answer", value=written))])
     run = run_guided_agent("Do it.", [add], **to, answer_type=kind, show=False)
-    validate({"need": "", "action": {"answer": written}}, schemas_sent(server)[0])
+    validate({"need": "", "action": {"tool": "answer", "arguments": {"value": written}}}, schemas_sent(server)[0])
     assert (run.stop, run.value) == ("answered", value)
 
 
@@ -161,7 +207,7 @@ def test_a_system_prompt_is_added_unless_it_places_the_tools_itself():
     usual = guided([DONE]).messages[0]["content"]
     assert guided([DONE], system_prompt="Be brief.").messages[0]["content"] == f"Be brief.\n\n{usual}"
     alone = guided([DONE], [find], system_prompt="Use:\n{tools}").messages[0]["content"]
-    assert alone == "Use:\n- find(name: string): Find a person's ids."
+    assert alone == f"Use:\n- find(name: string): Find a person's ids.\n- answer(text: string): {ANSWER_TOOL}"
 
 
 @pytest.mark.parametrize("as_history", [lambda run: run, lambda run: run.messages])
@@ -191,8 +237,9 @@ def test_one_reply_that_does_not_fit_is_asked_for_again(last):
     assert (run.answer, run.calls, run.steps[0].feedback) == ("Done.", [], NOT_A_STEP)
 
 
-def test_an_empty_answer_is_no_answer():
-    assert guided([step(answer=" "), DONE]).answer == "Done."
+@pytest.mark.parametrize("empty", [step(answer=" "), use("answer", text=" "), use("answer")])
+def test_an_empty_answer_is_no_answer(empty):
+    assert guided([empty, DONE]).answer == "Done."
 
 
 @pytest.mark.parametrize("plain", [False, True])
