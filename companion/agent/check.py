@@ -7,8 +7,7 @@ from typing import Any
 from companion.agent.answer_type import NotThatType, parse_answer
 from companion.agent.options import Options
 from companion.agent.run import Step
-from companion.agent.stops import Ending, Stop, Stopped, ending_for
-from companion.errors import FuseError, RecordingError
+from companion.agent.stops import END_THE_RUN, Ending, Stop, Stopped, ending_for
 from companion.text import clean
 
 FAILED = "That did not pass the check. Find what is wrong and try again."
@@ -42,7 +41,7 @@ def callers(option: str) -> Iterator[None]:
     """Around the caller's own code, so that a fault in it ends the run and loses no step."""
     try:
         yield
-    except (Stopped, RecordingError, FuseError):  # It may give up, or ask a model itself.
+    except END_THE_RUN:
         raise
     except Exception as error:
         raise Stopped(Stop.ERROR, f"Your {option} raised {type(error).__name__}: {error}") from error

@@ -47,6 +47,10 @@ class GiveUp(Stopped):
         super().__init__(*gave_up(why))
 
 
+END_THE_RUN = (Stopped, RecordingError, FuseError)
+"""These pass through the caller's own code, which may give up or ask a model itself. Any other error is its fault."""
+
+
 def gave_up(why: str) -> Ending:
     return Ending(Stop.GAVE_UP, f"The agent gave up: {why.strip() or 'it gave no reason.'}")
 

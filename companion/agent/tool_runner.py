@@ -12,7 +12,7 @@ from companion.agent.guards import PARENT, Guards, Parent
 from companion.agent.progress import Progress
 from companion.agent.results import result_text
 from companion.agent.run import Step, ToolCall
-from companion.agent.stops import GiveUp, Stopped
+from companion.agent.stops import END_THE_RUN, GiveUp
 from companion.agent.tool import BadArguments
 from companion.agent.toolbox import Toolbox
 from companion.errors import FuseError, RecordingError, SetupError
@@ -71,22 +71,23 @@ class ToolRunner:
         self.guards.deadline.check()  # A person may have taken a long time to approve.
         self.running = [self._start(call, work) for call, work in zip(calls, ready, strict=True)]
         late = f"Error: no result after {self.options.tool_timeout:g} s. The call may still take effect."
+        in_time = True
         for job in self.running:
             finishes(job.future, job.deadline)
             self.guards.deadline.check()
-            self._settle(job, late)
+            in_time &= self._settle(job, late)
             _let_children_end(job)
             self.progress.show_result(job.call)
         jobs, self.running = self.running, []
         for job in jobs:
             _raise_if_not_the_models_fault(job)
-        return all(call.result != late for call in calls)
+        return in_time
 
     def _prepared(self, call: ToolCall) -> Callable[[], Any] | Exception:
         """This happens in the caller's own thread, where `input` works."""
         try:
             return self.tools.prepare(call)
-        except (Stopped, RecordingError, FuseError):  # From the caller's `approve`.
+        except END_THE_RUN:  # From the caller's `approve`.
             raise
         except Exception as error:
             return error
@@ -103,14 +104,15 @@ class ToolRunner:
 
         return _Job(call, start(run), deadline)
 
-    def _settle(self, job: _Job, if_unfinished: str) -> None:
+    def _settle(self, job: _Job, if_unfinished: str) -> bool:
+        """Give the call its result. False if it has not finished."""
         call, cap = job.call, self.options.max_result_chars
         # A tool whose child was cut short returns at once, but what it returns is no result.
         if not job.future.done() or any(
             run.reason == cut.reason for run in call.runs if (cut := job.deadline.passed())
         ):
             call.result = if_unfinished
-            return
+            return False
         if (error := job.future.exception()) is None:
             result, call.failed = job.future.result() or "(no output)", False
         elif isinstance(error, GiveUp):
@@ -121,6 +123,7 @@ class ToolRunner:
         for guards in [self.guards, *(above.guards for above in self.guards.ancestors)]:
             result = clean(result, guards.options.key)
         call.result = result if len(result) <= cap else f"{result[:cap]}\n[Cut: {cap:,} of {len(result):,} characters.]"
+        return True
 
     def _show_skipped(self, call: ToolCall) -> None:
         self.progress.show_call(call)

@@ -84,7 +84,7 @@ class Shop:
         return "Refunded ${total} to {customer} for order {id}.".format(**order)
 
     def reorder(self, product: str, quantity: int) -> str:
-        """Order more of a product from its supplier."""
+        """Buy more of a product for the shop, by the product's name."""
         with self._transaction() as database:
             found = _product(database, product)
             if found["replaced_by"]:
@@ -96,9 +96,11 @@ class Shop:
         return f"Ordered {quantity} x {found['name']}."
 
     def send_message(self, to: str, text: str) -> str:
-        """Send a message to a person, by name or email address."""
+        """Send a message to a customer, by name or email address."""
         if not to.strip() or not text.strip():
             raise ValueError("A message needs someone to go to, and some text.")
+        if "@" not in to and not self.query("SELECT 1 FROM orders WHERE customer = ? COLLATE NOCASE", to.strip()):
+            raise ValueError(f"No customer is called {to.strip()}. Give a first and last name.")
         self.query("INSERT INTO outbox VALUES (?, ?)", to.strip(), text)
         return f"Sent to {to.strip()}."
 

@@ -61,6 +61,7 @@ def test_a_long_list_of_orders_says_what_it_leaves_out():
         ("reorder", ["bell", 0], "1 to 50"),
         ("reorder", ["bell", 51], "1 to 50"),
         ("send_message", [" ", "Hello"], "someone to go to"),
+        ("send_message", ["the customer of order 1190", "Hello"], "No customer is called"),
     ],
 )
 def test_a_refused_call_changes_nothing(tool, arguments, message):

@@ -9,7 +9,7 @@ QUESTIONS = {
             "It does things that nobody asked for.",
         ],
         answer=2,
-        why="Each result stays in the history, and the model reuses what is in view, even for another job.",
+        why="Each step stays in the history, and the model copies what is in view, even for another job.",
     ),
     "17.2": Question(
         'The helper for job 3 reports "Not done". What does the lead tell us at the end?',

@@ -38,7 +38,7 @@ def test_the_interval_is_wilsons():
     assert results.wilson(5, 10) == pytest.approx((0.2366, 0.7634), abs=1e-4)
 
 
-@pytest.mark.parametrize("tasks", ["held-out", "sample"])
+@pytest.mark.parametrize("tasks", SETS)
 def test_the_page_shows_the_results(tasks):
     page = (results.PUBLISHED.parents[3] / "docs" / "race.md").read_text(encoding="utf-8")
     table = results.table(results.read(results.PUBLISHED), SETS[tasks])
