@@ -96,6 +96,12 @@ def _threads() -> dict[str, int]:
     return {"cpuparams.n_threads": threads, "cpuparams_batch.n_threads": threads} if 0 < threads < cores else {}
 
 
+def _environment() -> dict[str, str]:
+    """By default a thread spins while it waits for another, so that one busy core slows the model thirtyfold."""
+    without_keys = {name: value for name, value in os.environ.items() if not name.endswith(("_KEY", "_TOKEN"))}
+    return {"GOMP_SPINCOUNT": "300"} | without_keys
+
+
 def _start(card: Path, file: Path, orders: dict[str, object]) -> Server:
     require_memory(file.stat().st_size)
     log = card.with_suffix(".log")
@@ -107,7 +113,7 @@ def _start(card: Path, file: Path, orders: dict[str, object]) -> Server:
             stdout=output,
             stderr=output,
             cwd=card.parent,
-            env={name: value for name, value in os.environ.items() if not name.endswith(("_KEY", "_TOKEN"))},
+            env=_environment(),
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

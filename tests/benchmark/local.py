@@ -7,6 +7,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -63,6 +64,14 @@ def tokens_a_second(connection) -> float:
     return reply.usage.completion_tokens / seconds
 
 
+def beside_a_busy_core(connection) -> float:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"], start_new_session=True) as other_work:
+        try:
+            return tokens_a_second(connection)
+        finally:
+            other_work.kill()
+
+
 def two_turns(connection) -> tuple[float, float]:
     notes = " ".join(f"Order {1000 + number} was sent on day {number}." for number in range(50))
     messages = [{"role": "user", "content": f"{notes} Say OK."}]
@@ -93,6 +102,7 @@ def measure() -> Section:
                 both = {"`local`": connect("local", model=file, replay=False), "Ollama": theirs}
                 rounds = [[tokens_a_second(connection) for connection in both.values()] for _ in range(ROUNDS)]
                 speeds = [median(column) for column in zip(*rounds, strict=True)]
+                crowded = beside_a_busy_core(both["`local`"])
                 turns = [two_turns(connection) for connection in both.values()]
                 version = subprocess.check_output(["ollama", "--version"], stderr=subprocess.STDOUT, text=True)
         finally:
@@ -103,6 +113,7 @@ def measure() -> Section:
     rows = [[name, *map(figure, [speed, *pair])] for name, speed, pair in zip(names, speeds, turns, strict=True)]
     goals = [
         Goal("Time for each token, against Ollama's", speeds[1] / speeds[0], 1, "x"),
+        Goal("Time for each token while another program keeps a core busy, against idle", speeds[0] / crowded, 3, "x"),
         Goal("Ready, from a warm disk", ready, 10, " s"),
         Goal("The next turn, against the first", turns[0][1] / turns[0][0], 0.2, "x"),
     ]
