@@ -122,6 +122,7 @@ def test_only_this_user_can_use_it(ask, monkeypatch):
 
 @pytest.mark.parametrize("stream", [False, True])
 def test_the_stop_button_ends_the_reply_and_not_the_server(ask, stream):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A job that a shell runs in the background ignores it.
     ask()
     [server] = running_servers()
     press = [threading.main_thread().ident, signal.SIGINT]
